@@ -1,0 +1,65 @@
+"""What the agent needs of a model. A model knows nothing of ReAct."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypedDict
+
+
+class ModelError(RuntimeError):
+    """The model cannot load or go on. The message says what to do, and is fit to show."""
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """One turn to write. Plain data, so that it can cross to a GPU worker."""
+
+    messages: Sequence[Message]
+    max_tokens: int  # 0 only reads the messages, to warm a cache
+    temperature: float = 0.0
+    top_p: float = 1.0
+    repetition_penalty: float = 1.0
+    seed: int | None = None
+    grammar: str | None = None  # GBNF; a model that cannot follow one ignores it
+    stop: tuple[str, ...] = ()  # for models that run ahead; others stop when closed
+    choices: tuple[str, ...] = ()  # rival texts, whose odds are wanted where one gets written
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Progress on a Request. An empty one lets the consumer stop during slow work."""
+
+    text: str = ""
+    tokens: int = 0  # written since the last chunk
+    place: int = 0  # in the queue for a shared model; 0 when not queueing
+    odds: tuple[float, ...] = ()  # one for each of the request's choices
+    cut_off: bool = False  # the turn reached max_tokens
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def device(self) -> str:
+        """Where it runs, for people: "CPU", "GPU", "server"."""
+
+    @property
+    def context_tokens(self) -> int: ...
+
+    def count_tokens(self, text: str) -> int: ...
+
+    def render(self, messages: Sequence[Message]) -> str:
+        """The prompt as the model sees it."""
+
+    def generate(self, request: Request) -> Generator[Chunk, None, None]:
+        """Yields several times a second. Closing it ends the work, and does not block."""
+
+
+def plain_transcript(messages: Sequence[Message]) -> str:
+    """The prompt of a model whose chat template is not at hand."""
+    return "\n\n".join(f"[{message['role']}]\n{message['content']}" for message in messages)

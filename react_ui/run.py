@@ -1,0 +1,200 @@
+"""A Run: the immutable record of one question. Prompts, the page and files derive from it."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+from pydantic_core import from_json, to_json
+
+from react_ui.settings import InputError, Settings, explain_invalid
+
+FORMAT = "react-ui-run"
+FORMAT_VERSION = 1
+MAX_SAVED_BYTES = 50 * 2**20
+NO_ANSWER = "I could not find an answer."
+
+Outcome = Literal["answered", "step_limit", "stopped", "failed"]
+Author = Literal["model", "tool", "app", "visitor"]
+Status = Literal[
+    "writing",  # the model has not finished its turn
+    "ready",  # the action is known and its tool has not replied
+    "done",
+    "tool_error",
+    "malformed",  # nothing ran, and the observation says what to fix
+    "repeated",  # the same call as before, so it did not run again
+    "doubted",  # an answer at odds with the last result, sent back for a second look
+    "answered",
+]
+
+
+class Unsaved:
+    """Holds what stays in this process. It is never written, and no file can supply one."""
+
+    def __init__(self, value: Any = None) -> None:
+        self.value = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Unsaved)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Source(Value):
+    """Where a tool found something: a web page, or a place in a file (no URL)."""
+
+    title: str
+    url: str | None = Field(default=None, pattern=r"^(?i)https?://")
+
+
+class Picture(Value):
+    media_type: Literal["image/png", "image/jpeg", "image/webp", "image/svg+xml"]
+    base64: str = Field(pattern=r"^[A-Za-z0-9+/=]*$", repr=False)
+    caption: str
+
+
+class Attachment(Value):
+    name: str
+    kind: Literal["table", "document"]
+    description: str  # what the model is told that it holds
+    content: Unsaved = Field(default_factory=Unsaved, exclude=True, repr=False)
+
+
+class Step(Value):
+    """One turn of the model and what came of it. The turn that answers has no tool."""
+
+    status: Status = "writing"
+    prompt: str = Field(default="", repr=False)  # exactly what the model was given
+    text: str = ""  # exactly what the model wrote
+    thought: str = ""
+    draft: str = ""  # the action as written so far, while the status is "writing"
+    tool: str | None = None
+    arguments: dict[str, JsonValue] = Field(default_factory=dict)
+    observation: str | None = None
+    answer: str | None = None
+    action_by: Author = "model"
+    observation_by: Author = "tool"
+    must_answer: bool = False  # the app allowed no action on this turn
+    clipped: bool = False  # the observation was cut to fit, and says so
+    sources: tuple[Source, ...] = ()
+    pictures: tuple[Picture, ...] = ()
+    odds: dict[str, float] = Field(default_factory=dict)  # by tool name; "" is answering now
+    tokens: int = 0  # written by the model
+    scratchpad_tokens: int = 0  # the scratchpad's size once this step was in it
+    model_seconds: float = 0.0
+    tool_seconds: float = 0.0
+    memory: Unsaved = Field(default_factory=Unsaved, exclude=True, repr=False)
+
+
+class Summary(Value):
+    """Stands for `steps[:replaces]` in later prompts. It was made after `steps[replaces]`."""
+
+    replaces: int = Field(ge=1)
+    text: str  # the summariser's own words
+    kept: str = ""  # short results that the app added, so that none is lost or altered
+    by: Author = "model"
+    tokens_before: int
+    tokens_after: int
+    seconds: float = 0.0
+
+
+class Run(Value):
+    question: str
+    settings: Settings = Settings()
+    model: str = ""
+    tools: tuple[str, ...] = ()  # the tools that were on offer
+    files: tuple[Attachment, ...] = ()  # attached with this question
+    steps: tuple[Step, ...] = ()
+    summaries: tuple[Summary, ...] = ()
+    outcome: Outcome | None = None  # None while the run is under way or paused
+    answer: str = ""
+    error: str = ""  # why it failed
+
+    @model_validator(mode="after")
+    def _summaries_follow_steps(self) -> Self:
+        if any(summary.replaces >= len(self.steps) for summary in self.summaries):
+            raise ValueError("a summary stands for steps that are missing")
+        return self
+
+    @property
+    def pictures(self) -> tuple[Picture, ...]:
+        return tuple(picture for step in self.steps for picture in step.pictures)
+
+    def with_last(self, **changes: Any) -> Self:
+        return self.but(steps=(*self.steps[:-1], self.steps[-1].but(**changes)))
+
+    def stopped(self) -> Self:
+        return self if self.outcome else self.but(outcome="stopped")
+
+    def with_action(self, index: int, tool: str, arguments: dict[str, JsonValue]) -> Self:
+        """A fork in which `steps[index]` takes another action. `Agent.resume` runs it on."""
+        old = self.steps[index]
+        return self._until(index).with_last(
+            **dict(Step(prompt=old.prompt, text=old.text, thought=old.thought))
+            | {"status": "ready", "tool": tool, "arguments": arguments, "action_by": "visitor"}
+        )
+
+    def with_observation(self, index: int, observation: str) -> Self:
+        """A fork in which the tool of `steps[index]` gave another result."""
+        if self.steps[index].tool is None:
+            raise InputError(f"Step {index + 1} used no tool, so it has no result to change.")
+        return self._until(index).with_last(
+            status="done",
+            observation=observation,
+            observation_by="visitor",
+            clipped=False,
+            sources=(),
+            pictures=(),
+            scratchpad_tokens=0,
+        )
+
+    def _until(self, index: int) -> Self:
+        index = range(len(self.steps))[index]
+        return self.but(
+            steps=self.steps[: index + 1],
+            summaries=tuple(each for each in self.summaries if each.replaces < index),
+            outcome=None,
+            answer="",
+            error="",
+        )
+
+    def to_json(self) -> str:
+        saved = {"format": FORMAT, "version": FORMAT_VERSION, **self.model_dump(mode="json")}
+        return to_json(saved, indent=1).decode()
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        try:
+            saved = from_json(text, allow_inf_nan=False)
+        except ValueError as error:
+            raise InputError(f"This is not a saved run, or it is damaged: {error}.") from None
+        if not isinstance(saved, dict) or saved.pop("format", None) != FORMAT:
+            raise InputError("This is not a run saved by ReAct UI.")
+        version = saved.pop("version", None)
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InputError(
+                f"This run was saved by a newer ReAct UI (format {version}). Upgrade to open it."
+            )
+        if version != FORMAT_VERSION:
+            raise InputError("This saved run is damaged: it has no valid format version.")
+        try:
+            return cls.model_validate(saved)
+        except ValidationError as error:
+            raise InputError(f"This saved run is damaged: {explain_invalid(error)}.") from None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_text(self.to_json(), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        if Path(path).stat().st_size > MAX_SAVED_BYTES:
+            raise InputError(f"A saved run may be at most {MAX_SAVED_BYTES >> 20} MB.")
+        return cls.from_json(Path(path).read_text(encoding="utf-8-sig", errors="replace"))

@@ -1,0 +1,94 @@
+"""Each setting of a run, with its range, default and wording, for the page, CLI and API."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+DialectName = Literal["action_input", "json", "call"]
+
+MAX_QUESTION_CHARACTERS = 8_000
+
+
+class InputError(ValueError):
+    """Something a person gave cannot be used. The message is fit to show them."""
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    temperature: float = Field(
+        default=0.0,
+        ge=0,
+        le=2,
+        title="Temperature",
+        description="0 always picks the likeliest word; higher takes more chances.",
+    )
+    max_iterations: int = Field(
+        default=10,
+        ge=1,
+        le=50,
+        title="Max iterations",
+        description="How many steps it may take before it must answer.",
+    )
+    scratchpad_tokens: int = Field(
+        default=1024,
+        ge=1,
+        le=32_768,
+        title="Scratchpad token limit",
+        description="Past this much working, older steps are summarised.",
+    )
+    top_p: float = Field(
+        default=1.0,
+        gt=0,
+        le=1,
+        title="Top-p",
+        description="Pick only among the likeliest words that together make up this share.",
+    )
+    repetition_penalty: float = Field(
+        default=1.0,
+        ge=1,
+        le=2,
+        title="Repetition penalty",
+        description="Above 1, words already used become less likely.",
+    )
+    seed: int | None = Field(
+        default=None,
+        ge=0,
+        le=2**32 - 1,
+        title="Seed",
+        description="The same seed repeats the same random choices.",
+    )
+    instructions: str = Field(
+        default="",
+        max_length=2_000,
+        title="Extra instructions",
+        description="Added to the system prompt.",
+    )
+    dialect: DialectName = Field(
+        default="action_input",
+        title="Dialect",
+        description="The format in which the model writes its actions.",
+    )
+    constrain: bool = Field(
+        default=True,
+        title="Keep to the format",
+        description="Stops the model from writing an unknown tool or a broken action.",
+    )
+    tools: tuple[str, ...] | None = Field(
+        default=None,
+        title="Tools",
+        description="The tools on offer, by name. With none, the model answers on its own.",
+    )
+
+
+def make_settings(**values: Any) -> Settings:
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        raise InputError(explain_invalid(error)) from None
+
+
+def explain_invalid(error: ValidationError) -> str:
+    """The first few faults, each as "where: what", without pydantic's links."""
+    faults = [(".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors()[:3]]
+    return "; ".join(f"{where}: {what}" if where else what for where, what in faults)

@@ -1,0 +1,108 @@
+"""A typed function becomes a Tool: its signature gives the prompt text, checks and grammar."""
+
+import inspect
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_type_hints
+
+from pydantic import ConfigDict, Field, ValidationError, create_model
+
+from react_ui.run import Attachment, Picture, Source, Step
+from react_ui.settings import InputError, explain_invalid
+
+Arguments = dict[str, Any]
+
+
+class ToolError(Exception):
+    """An expected failure. The message becomes the observation, so it says what to try."""
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """Passed to a parameter of this type, which the model never sees."""
+
+    questions: tuple[str, ...] = ()  # all that the user typed in this conversation
+    steps: tuple[Step, ...] = ()  # the conversation's earlier steps, oldest first
+    files: tuple[Attachment, ...] = ()
+    cancelled: threading.Event = field(default_factory=threading.Event)  # stopped or timed out
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """What a tool returns when text is not enough."""
+
+    text: str
+    sources: tuple[Source, ...] = ()
+    pictures: tuple[Picture, ...] = ()
+    memory: object = None  # a later call finds it in `context.steps[i].memory.value`
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    schema: Mapping[str, Any]  # JSON Schema of the arguments
+    check: Callable[[Arguments], Arguments]  # gives JSON values, or raises ToolError
+    call: Callable[[Arguments, ToolContext], object]
+    needs: Literal["table", "document"] | None = None  # offered only with such a file
+    language: str | None = None  # its one argument is code, written in a fenced block
+    seconds: float = 30.0
+
+    @property
+    def parameters(self) -> Mapping[str, Mapping[str, Any]]:
+        parameters: Mapping[str, Mapping[str, Any]] = self.schema.get("properties", {})
+        return parameters
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        return tuple(self.schema.get("required", ()))
+
+    @property
+    def text_parameter(self) -> str | None:
+        """The name of the only parameter, if that is free text and so needs no quoting."""
+        if len(self.parameters) != 1:
+            return None
+        [(name, schema)] = self.parameters.items()
+        return name if schema.get("type") == "string" and "enum" not in schema else None
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({', '.join(self.parameters)})"
+
+
+def make_tool(function: Callable[..., object], **options: Any) -> Tool:
+    """`options` set or replace fields of the Tool."""
+    name = options.get("name") or function.__name__
+    hints = get_type_hints(function, include_extras=True)
+    context_names = [each for each, hint in hints.items() if hint is ToolContext]
+    fields: dict[str, Any] = {}
+    for index, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            raise InputError(f"The tool {name} must take named parameters, unlike {parameter}.")
+        if parameter.name not in context_names:
+            default = ... if parameter.default is parameter.empty else parameter.default
+            # An alias lets a parameter share a name with one of pydantic's, such as "schema".
+            described = Field(default, alias=parameter.name)
+            fields[f"p{index}"] = (hints.get(parameter.name, str), described)
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+    model = create_model(name, __config__=config, **fields)
+
+    def check(arguments: Arguments) -> Arguments:
+        try:
+            checked = model.model_validate(arguments)
+        except ValidationError as error:
+            raise ToolError(explain_invalid(error)) from None
+        return checked.model_dump(mode="json", by_alias=True, exclude_unset=True)
+
+    def call(arguments: Arguments, context: ToolContext) -> object:
+        typed = {
+            str(model.model_fields[key].alias): value
+            for key, value in model.model_validate(arguments)
+        }
+        return function(**typed, **dict.fromkeys(context_names, context))
+
+    first_paragraph = (inspect.getdoc(function) or "").split("\n\n")[0]
+    derived = {"name": name, "description": " ".join(first_paragraph.split())}
+    return Tool(schema=model.model_json_schema(), check=check, call=call, **derived | options)

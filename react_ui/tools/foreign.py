@@ -1,0 +1,46 @@
+"""A Tool from a JSON Schema, which is how LangChain and MCP describe theirs."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from react_ui.tools.tool import Arguments, Tool, ToolContext, ToolError
+
+_LENIENT = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+_SCALARS: dict[str, Any] = {"string": str, "integer": int, "number": int | float, "boolean": bool}
+
+
+def tool_from_schema(
+    name: str,
+    description: str,
+    schema: Mapping[str, Any],
+    call: Callable[[Arguments, ToolContext], object],
+) -> Tool:
+    """Checks names and plain types, reading "3" as 3. The tool's own side checks the rest."""
+    parameters = dict(schema.get("properties", {}))
+    required = list(schema.get("required", ()))
+
+    def check(arguments: Arguments) -> Arguments:
+        unknown = [] if schema.get("additionalProperties") else arguments.keys() - parameters
+        faults = [f"{each}: Field required" for each in required if each not in arguments]
+        faults += [f"{each}: Extra inputs are not permitted" for each in sorted(unknown)]
+        if faults:
+            raise ToolError("; ".join(faults))
+        return {key: _typed(key, value, parameters.get(key)) for key, value in arguments.items()}
+
+    whole = {**schema, "type": "object", "properties": parameters, "required": required}
+    summary = " ".join(description.strip().split("\n\n")[0].split())
+    # A name with spaces or dots could not be written as a call.
+    return Tool(re.sub(r"\W", "_", name), summary, whole, check, call)
+
+
+def _typed(name: str, value: object, schema: object) -> object:
+    kind = _SCALARS.get(str(schema.get("type"))) if isinstance(schema, dict) else None
+    if kind is None:
+        return value
+    try:
+        return TypeAdapter(kind, config=_LENIENT).validate_python(value)
+    except ValidationError as error:
+        raise ToolError(f"{name}: {error.errors()[-1]['msg']}") from None

@@ -95,9 +95,9 @@ class Step(Value):
 
 
 class Summary(Value):
-    """Stands for `steps[:replaces]` in later prompts. It was made after `steps[replaces]`."""
+    """Stands, in later prompts, for all that comes before the action of `steps[replaces]`."""
 
-    replaces: int = Field(ge=1)
+    replaces: int = Field(ge=0)
     text: str  # the summariser's own words
     kept: str = ""  # short results that the app added, so that none is lost or altered
     by: Author = "model"

@@ -15,8 +15,8 @@ _POLL_SECONDS = 0.1
 
 def call_tool(
     tool: Tool, arguments: Arguments, context: ToolContext
-) -> Generator[None, None, ToolResult]:
-    """Yields while the tool works. Any failure of the tool comes back as a result."""
+) -> Generator[ToolResult | None, None, None]:
+    """Yields None while the tool works, then its result. Any failure is a result too."""
     reply: Future[ToolResult] = Future()
     # A daemon, because a plug-in that ignores `cancelled` must not keep the program alive.
     threading.Thread(
@@ -28,9 +28,10 @@ def call_tool(
     try:
         while not wait([reply], _POLL_SECONDS).done:
             if time.monotonic() > deadline:
-                return _failure(f"{tool.name} took more than {tool.seconds:g} s and was stopped.")
-            yield
-        return reply.result()
+                yield _failure(f"{tool.name} took more than {tool.seconds:g} s and was stopped.")
+                return
+            yield None
+        yield reply.result()
     finally:
         if not reply.done():
             context.cancelled.set()

@@ -1,0 +1,16 @@
+"""The built-in tools that keep everything on this machine."""
+
+from react_ui.tools.calculator import calculator
+from react_ui.tools.code_interpreter import code_interpreter
+from react_ui.tools.plot import plot
+from react_ui.tools.query_table import query_table
+from react_ui.tools.search_documents import search_documents
+from react_ui.tools.tool import Tool
+
+
+def default_tools() -> list[Tool]:
+    return [calculator, code_interpreter]
+
+
+def file_tools() -> list[Tool]:
+    return [query_table, plot, search_documents]

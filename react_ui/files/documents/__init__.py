@@ -1,0 +1,1 @@
+"""Reads a document into passages, and ranks them for a query."""

@@ -1,0 +1,88 @@
+"""Cuts a document into short passages and indexes them."""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from react_ui.files.content import Document, Passage
+from react_ui.files.documents.formats import read_paragraphs
+from react_ui.files.documents.terms import terms
+from react_ui.files.limits import MAX_DOCUMENT_CHARACTERS
+from react_ui.files.text import counted, listed
+from react_ui.settings import InputError
+
+# In bytes of UTF-8, which follow the count of tokens better than characters do.
+_PASSAGE_BYTES = 420
+_SENTENCE_END = re.compile(r"(?<=[^A-Z][.!?])(?<!\b[A-Z][a-z]\.) (?=[^a-z])|(?<=[。！？；])")
+
+
+def load_document(path: Path, name: str) -> Document:
+    paragraphs, scanned, size = [], [], 0
+    try:
+        for paragraph in read_paragraphs(path, Path(name).suffix.lower()):
+            if (size := size + len(paragraph.text)) > MAX_DOCUMENT_CHARACTERS:
+                raise InputError(
+                    f"it has more than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters."
+                )
+            (paragraphs if paragraph.text else scanned).append(paragraph)
+    except UnicodeError:
+        raise InputError("it is not text in a known encoding. Save it as UTF-8.") from None
+    if scanned and not paragraphs:
+        raise InputError(
+            "it is a scanned PDF: its pages are pictures, with no text to search."
+            " Run it through text recognition (OCR) first."
+        )
+    if not paragraphs:
+        raise InputError("it has no text.")
+    notes = []
+    if scanned:
+        numbers = listed([str(each.page) for each in scanned], 40)
+        notes.append(f"{counted(len(scanned), 'scanned page')} cannot be searched: {numbers}.")
+    passages = list(_passages(paragraphs))
+    postings: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
+    lengths = array("I")
+    for index, passage in enumerate(passages):
+        found = terms(f"{passage.heading} {passage.text}")
+        lengths.append(len(found))
+        for term in found:
+            postings[term].append(index)
+    pages = max(each.page or 0 for each in paragraphs + scanned)
+    return Document(passages, dict(postings), lengths, pages or None, tuple(notes))
+
+
+def _passages(paragraphs: Iterable[Passage]) -> Iterator[Passage]:
+    """Whole sentences, never across a heading or a page."""
+    current: Passage | None = None
+    for paragraph in paragraphs:
+        needed = len(paragraph.text.encode())  # a paragraph that can stay whole does
+        for sentence in _sentences(paragraph.text):
+            needed = max(needed if needed <= _PASSAGE_BYTES else 0, len(sentence.encode()))
+            if (
+                current
+                and (current.heading, current.page) == (paragraph.heading, paragraph.page)
+                and len(current.text.encode()) + needed <= _PASSAGE_BYTES
+            ):
+                gap = "" if current.text[-1] in "。！？；" else " "
+                current = replace(current, text=current.text + gap + sentence)
+            else:
+                if current:
+                    yield current
+                current = replace(paragraph, text=sentence)
+            needed = 0
+    if current:
+        yield current
+
+
+def _sentences(text: str) -> Iterator[str]:
+    for sentence in filter(None, map(str.strip, _SENTENCE_END.split(text))):
+        size = len(sentence.encode())
+        if size <= _PASSAGE_BYTES * 1.3:
+            yield sentence
+            continue
+        width = _PASSAGE_BYTES * len(sentence) // size
+        for match in re.finditer(rf"\S.{{0,{width}}}(?= |$)|\S{{1,{width}}}", sentence):
+            yield match[0]

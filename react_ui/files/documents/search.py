@@ -1,0 +1,106 @@
+"""Ranks passages by BM25, with all the attached documents as one collection."""
+
+import heapq
+import math
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from react_ui.files.content import Document, Passage
+from react_ui.files.documents.terms import terms
+
+_RESULT_BYTES = 1_450  # about 350 tokens
+_LABEL_BYTES = 50
+_CANDIDATES = 30
+_MAX_QUERY_TERMS = 100
+_SATURATION, _LENGTH_WEIGHT = 1.2, 0.5
+_MIN_SHARE_OF_BEST = 0.25
+
+Key = tuple[int, int]  # of a document, and of a passage in it
+
+
+@dataclass(frozen=True)
+class Hit:
+    file: str
+    passage: Passage
+
+
+def search(
+    query: str, documents: Sequence[tuple[str, Document]], cancelled: threading.Event
+) -> tuple[list[Hit], bool]:
+    """The best passages that fit in a short reply, and whether any matched.
+
+    If none did, the opening of each document is given, which is what "summarise it" needs.
+    """
+    collection = [document for _, document in documents]
+    scores = _scores(terms(query)[:_MAX_QUERY_TERMS], collection, cancelled)
+    if scores:
+        ranked = _ranked(scores, query, collection)
+    else:
+        ranked = [
+            (number, index)
+            for index in range(2)
+            for number, document in enumerate(collection)
+            if index < len(document.passages)
+        ]
+    chosen: list[Key] = []
+    room = _RESULT_BYTES
+    for number, index in ranked:
+        size = len(collection[number].passages[index].text.encode()) + _LABEL_BYTES
+        if size <= room:
+            chosen.append((number, index))
+            room -= size
+    return _hits(chosen, documents), bool(scores)
+
+
+def _scores(
+    wanted: list[str], collection: Sequence[Document], cancelled: threading.Event
+) -> dict[Key, float]:
+    total = sum(len(document.passages) for document in collection)
+    usual = sum(sum(document.lengths) for document in collection) / total or 1
+    scores: defaultdict[Key, float] = defaultdict(float)
+    for term in dict.fromkeys(wanted):
+        if cancelled.is_set():
+            break
+        counts = [Counter(document.postings.get(term, ())) for document in collection]
+        holders = sum(map(len, counts))
+        rarity = math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+        for number, document in enumerate(collection):
+            for index, count in counts[number].items():
+                length = 1 + _LENGTH_WEIGHT * (document.lengths[index] / usual - 1)
+                scores[number, index] += rarity * count / (count + _SATURATION * length)
+    return scores
+
+
+def _ranked(scores: dict[Key, float], query: str, collection: Sequence[Document]) -> list[Key]:
+    best = {key: scores[key] for key in heapq.nlargest(_CANDIDATES, scores, key=scores.__getitem__)}
+    top = max(best.values())
+    asked = f" {' '.join(terms(query))} "
+    for number, index in best:
+        # The opening of a section that the query names is the likeliest to say what it is.
+        passages = collection[number].passages
+        heading = passages[index].heading
+        opens = index == 0 or passages[index - 1].heading != heading
+        subject = " ".join(terms(heading.partition("(")[0]))
+        if subject and f" {subject} " in asked:
+            best[number, index] += top * (0.5 if opens else 0.2)
+    ranked = sorted(best, key=best.__getitem__, reverse=True)
+    return [key for key in ranked if best[key] >= top * _MIN_SHARE_OF_BEST]
+
+
+def _hits(chosen: list[Key], documents: Sequence[tuple[str, Document]]) -> list[Hit]:
+    """Passages of one section or page are joined, in the order of the text."""
+    groups: dict[tuple[int, str, int | None], list[int]] = {}
+    for number, index in chosen:
+        passage = documents[number][1].passages[index]
+        groups.setdefault((number, passage.heading, passage.page), []).append(index)
+    hits = []
+    for (number, _, _), indexes in groups.items():
+        name, document = documents[number]
+        first, *rest = sorted(indexes)
+        text = document.passages[first].text
+        for index in rest:
+            text += (" " if index - 1 in indexes else " … ") + document.passages[index].text
+        hits.append(Hit(name, replace(document.passages[first], text=text)))
+    return hits

@@ -1,0 +1,18 @@
+"""What can be attached, and how much."""
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
+DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".pdf", ".docx", ".html", ".htm")
+SUFFIXES = TABLE_SUFFIXES + DOCUMENT_SUFFIXES
+
+MAX_FILES = 10
+MAX_FILE_BYTES = 200 * 2**20
+MAX_UNZIPPED_BYTES = 600 * 2**20
+MAX_COLUMNS = 2_000
+MAX_TABLES = 100
+MAX_PAGES = 10_000
+MAX_DOCUMENT_CHARACTERS = 30_000_000
+
+LOAD_SECONDS = 180
+LOAD_MEMORY_BYTES = 3 * 2**30
+QUERY_SECONDS = 20
+QUERY_MEMORY_BYTES = 2**30

@@ -1,0 +1,58 @@
+"""DuckDB with the attached tables in view and nothing else in reach."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from react_ui.files.content import Table
+from react_ui.files.limits import QUERY_MEMORY_BYTES
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# The number that a text starts with, as in "3rd" or "$1,250 (est.)".
+_NUMBER_MACRO = r"""
+CREATE MACRO number(value, mark := '.') AS TRY_CAST(replace(regexp_replace(
+    regexp_extract(
+        regexp_replace(replace(value::VARCHAR, '−', '-'), '^(-?)[^\pL\d.-]{1,2}', '\1'),
+        '^-?(?:\d{1,3}(?: \d{3})+\b|\d*)(?:[.,]\d+)*'
+    ),
+    CASE mark WHEN '.' THEN '[, ]' ELSE '[. ]' END, '', 'g'
+), ',', '.') AS DOUBLE)
+"""
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def connect(path: Path | str = ":memory:") -> "DuckDBPyConnection":
+    import duckdb
+
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    database = duckdb.connect(path, config={**offline, "threads": 4})
+    database.execute("SET enable_progress_bar = false")
+    return database
+
+
+def open_tables(tables: Sequence[Table], with_rowid: bool) -> "DuckDBPyConnection":
+    """Text compares without regard to case. `rowid` counts the file's rows from 1."""
+    database = connect()
+    database.execute(_NUMBER_MACRO)
+    for index, table in enumerate(tables):
+        columns = [
+            f'"{column.name}"{" COLLATE NOCASE" * (column.type == "text")} AS "{column.name}"'
+            for column in table.columns
+        ]
+        if with_rowid and all(column.name != "rowid" for column in table.columns):
+            columns.append("rowid + 1 AS rowid")
+        database.execute(
+            f'ATTACH {literal(str(table.database))} AS "file {index}" (READ_ONLY);'
+            f' CREATE VIEW "{table.name}" AS SELECT {", ".join(columns)} FROM "file {index}".data'
+        )
+    database.execute(
+        f"SET memory_limit = '{QUERY_MEMORY_BYTES * 3 // 4}B'; SET temp_directory = '';"
+        " SET python_enable_replacements = false; SET enable_external_access = false;"
+        " SET lock_configuration = true"
+    )
+    return database

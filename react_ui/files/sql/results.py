@@ -1,0 +1,62 @@
+"""A query's result as a few short lines."""
+
+from collections.abc import Sequence
+from datetime import datetime, time
+from decimal import Decimal
+from math import floor, isfinite, log10
+
+from react_ui.files.text import counted, shorten, tidy
+
+_CHARACTERS = 900
+
+
+def render(columns: Sequence[str], rows: Sequence[Sequence[object]], row_count: int) -> str:
+    if row_count == 1 and len(columns) == 1:
+        return shorten(show(rows[0][0]), _CHARACTERS)
+    longest = max(40, _CHARACTERS // (len(columns) * min(row_count, 4)))
+    lines = [shorten(" | ".join(columns), _CHARACTERS // 2)]
+    room = _CHARACTERS
+    for row in rows:
+        line = shorten(" | ".join(shorten(show(value), longest) for value in row), _CHARACTERS)
+        if (room := room - len(line) - 1) < 0 and lines[1:]:
+            break
+        lines.append(line)
+    shown = len(lines) - 1
+    if shown < row_count:
+        lines.append(f"(The first {shown} of {counted(row_count, 'row')}.)")
+    elif row_count > 3:
+        lines.append(f"({row_count} rows)")
+    return "\n".join(lines)
+
+
+def show(value: object) -> str:
+    match value:
+        case None:
+            return "NULL"
+        case bool():
+            return str(value).lower()
+        case float() | Decimal():
+            return _show_number(float(value))
+        case datetime() if value.time() == time.min:
+            return str(value.date())
+        case list():
+            return ", ".join(map(show, value[:200]))
+    return tidy(str(value)[: 2 * _CHARACTERS])
+
+
+def _show_number(value: float) -> str:
+    """Keeps the digits that were in the data, and cuts those that arithmetic made."""
+    if not isfinite(value) or abs(value) >= 1e21 or 0 < abs(value) < 1e-9:
+        return f"{value:.6g}"
+    whole_digits = floor(log10(abs(value))) + 1 if value else 1
+    exact = _with_decimals(value, max(2, 12 - whole_digits))
+    short = len(exact.replace(".", "").lstrip("-0")) <= 10
+    return (
+        exact
+        if short
+        else _with_decimals(value, max(2 if whole_digits > 7 else 4, 6 - whole_digits))
+    )
+
+
+def _with_decimals(value: float, decimals: int) -> str:
+    return f"{value + 0.0:.{decimals}f}".rstrip("0").removesuffix(".")

@@ -1,0 +1,245 @@
+"""Gives each column its type, and rewrites its cells in that type's plain form."""
+
+import re
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from itertools import islice
+
+from react_ui.files.content import Column, ColumnType
+from react_ui.files.names import plain_name
+from react_ui.files.tables.dates import MONTHS, Moment, from_serial, read_date
+from react_ui.files.tables.grid import Cells, Grid
+from react_ui.files.tables.numbers import Mark, Number, is_currency, is_missing, read_number
+from react_ui.files.text import counted, quoted
+from react_ui.settings import InputError
+
+_SAMPLE = 300
+_INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
+# Neither thousands nor a decimal comma can be behind these, so most files need no more.
+_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.(?:[0-9][0-9]?|[0-9]{4,}))?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d)?", re.ASCII)
+_IDENTIFIER = re.compile(r"(?:^|_)(?:id|code|zip|postcode|phone|tel|mobile|sku|isbn|version)$")
+_LEADING_NUMBER = re.compile(r"\W{0,2}\d+(?:[.,]\d+)*(?:st|nd|rd|th)?(?:$|[ *†%+(\[,])")
+_MOSTLY_ABSENT = {"N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N"}
+
+
+def type_columns(grid: Grid, names: list[str]) -> list[Column]:
+    readers = [_Reader(grid, cells, name) for cells, name in zip(grid.columns, names, strict=True)]
+    # One column's "12,5" or "31/01/2024" settles what another's "1,250" or "01/02/2024" means.
+    marks = {mark for reader in readers for mark in reader.marks}
+    orders = {order for reader in readers for order in reader.orders}
+    return [reader.finish(marks, orders) for reader in readers]
+
+
+class _Reader:
+    def __init__(self, grid: Grid, cells: Cells, name: str) -> None:
+        self.grid, self.cells = grid, cells
+        self.column = Column(name, cells.heading, "text")
+        self.missing = [text for text in cells.distinct if len(text) < 8 and is_missing(text)]
+        absent = set(self.missing)
+        self.values = [text for text in cells.distinct if text not in absent]
+        self.numbers: dict[str, Number] = {}
+        self.moments: dict[str, Moment] = {}
+        self.marks: set[Mark] = set()
+        self.orders: set[bool] = set()  # True is day first
+        self.plain = self._plain_type()
+        if self.plain is None:
+            self._read_numbers()
+        if self.plain is None and not self.numbers:
+            self._read_dates()
+
+    def finish(self, marks: set[Mark], orders: set[bool]) -> Column:
+        if self.plain == "integer" and self._are_serial_dates():
+            self._note("holds a spreadsheet's day numbers, which were read as dates")
+            return self._as("date", {text: from_serial(int(text)) for text in self.values})
+        if self.plain:
+            return self._as(self.plain, {})
+        if self.numbers:
+            return self._as_numbers(marks)
+        if self.moments:
+            return self._as_dates(self.orders or orders)
+        if self.values and all(text.lower() in ("true", "false") for text in self.values):
+            return self._as("boolean", {text: text.lower() for text in self.values})
+        return self._as_text("," if marks == {","} else ".")
+
+    def _plain_type(self) -> ColumnType | None:
+        if not self.values:
+            return None
+        if all(map(_INTEGER.fullmatch, self.values)):
+            return "integer"
+        if all(map(_PLAIN.fullmatch, self.values)) and not self._is_identifier():
+            if all(float(text).is_integer() for text in self.values):
+                return None
+            self.marks.add(".")
+            return "number"
+        if all(map(_ISO.fullmatch, self.values)):
+            try:
+                timed = any(list(map(_has_time, map(datetime.fromisoformat, self.values))))
+            except ValueError:
+                return None
+            if timed or max(map(len, self.values)) == 10:
+                return "timestamp" if timed else "date"
+        return None
+
+    def _is_identifier(self) -> bool:
+        return bool(_IDENTIFIER.search(plain_name(self.cells.heading, "")))
+
+    def _are_serial_dates(self) -> bool:
+        named = re.search(r"(?:^|_)dat(?:e|um)(?:_|$)|日期", self.column.name)
+        return bool(named) and all(10_000 < int(text) < 70_000 for text in self.values)
+
+    def _read_numbers(self) -> None:
+        numbers = {}
+        identifier = self._is_identifier()
+        for text in self.values:
+            if identifier and not re.fullmatch(r"[1-9]\d*(?:[.,]0)?|\d{1,3}(?:,\d{3})+", text):
+                return
+            number = read_number(text)
+            if number is None or _would_lose_digits(text, number):
+                return
+            numbers[text] = number
+        units = {number.unit for number in numbers.values()}
+        named = sorted(units - {""})
+        # Spreadsheets drop the sign from some amounts, but 0.5 among percentages is unclear.
+        if len(named) > 1 or (named == ["%"] and any(map(_is_bare_nonzero, numbers.values()))):
+            example = next(text for text, number in numbers.items() if number.unit != named[0])
+            doubt = (
+                f"{self.grid.where(self.cells, example)}, is not in {named[0]} as other values"
+                " are, so they cannot be added or compared. Give the column one unit."
+            )
+            self.column = replace(self.column, doubt=doubt)
+            return
+        self.numbers = numbers
+        self.marks = {mark for number in numbers.values() if (mark := number.mark)}
+        self.column = replace(self.column, unit="".join(named))
+
+    def _as_numbers(self, marks: set[Mark]) -> Column:
+        unclear = [
+            text
+            for text, number in self.numbers.items()
+            if number.mark is None and number.with_point != number.with_comma
+        ]
+        comma = bool(unclear) and self._decimal_mark(unclear, self.marks or marks) == ","
+        if comma or "," in self.marks:
+            self._note("was read with a decimal comma")
+        plain = {
+            text: (comma and number.with_comma) or number.with_point or number.with_comma or ""
+            for text, number in self.numbers.items()
+        }
+        if all(float(text).is_integer() and abs(float(text)) < 1e15 for text in plain.values()):
+            return self._as("integer", {old: str(int(float(new))) for old, new in plain.items()})
+        return self._as("number", plain)
+
+    def _decimal_mark(self, unclear: list[str], proven: set[Mark]) -> Mark:
+        """For values such as 1.234 and 1,234, which make sense with either mark."""
+        if len(proven) == 1:
+            return next(iter(proven))
+        signs = {"." if "." in text else "," for text in unclear}
+        if len(signs) == 1 and len(self.marks) < 2:
+            # Whoever writes 15 with no decimals would write 1.2, not 1.200.
+            padded = any(re.search(r"[.,]\d\d0", text) for text in unclear)
+            grouped = padded and any(re.fullmatch(r"\D*[1-9]\d*\D*", text) for text in self.values)
+            if self.grid.separator == ";":
+                if grouped:
+                    return "," if signs == {"."} else "."
+            elif signs == {","} or not (grouped or self.column.unit in ("€", "EUR")):
+                return "."
+        number = self.numbers[unclear[0]]
+        whole, fraction = sorted((number.with_point or "", number.with_comma or ""), key=len)
+        raise InputError(
+            f"{self.grid.where(self.cells, unclear[0])}, is ambiguous: its mark may separate"
+            f" thousands ({whole}) or decimals ({fraction}). Write the column without thousands"
+            f" separators, or this value as {whole}.00 or {fraction}0."
+        )
+
+    def _read_dates(self) -> None:
+        sample = self.values[:_SAMPLE]
+        if sum(map(bool, map(read_date, sample))) <= len(sample) / 2 or self._is_identifier():
+            return
+        self.moments = {text: moment for text in self.values if (moment := read_date(text))}
+        self.orders = {
+            moment.month_first is None
+            for moment in self.moments.values()
+            if None in (moment.day_first, moment.month_first)
+        }
+
+    def _as_dates(self, orders: set[bool]) -> Column:
+        unclear = (
+            text
+            for text, moment in self.moments.items()
+            if moment.day_first and moment.month_first and moment.day_first != moment.month_first
+        )
+        if example := next(unclear, None):
+            if len(orders) != 1:
+                doubt = (
+                    f"{self.grid.where(self.cells, example)}, is an ambiguous date: the day or"
+                    " the month may come first. Write the dates as YYYY-MM-DD."
+                )
+                self.column = replace(self.column, doubt=doubt)
+                return self._as_text(".")
+            self._note(f"was read with the {'day' if True in orders else 'month'} first")
+        several_zones = len({moment.offset for moment in self.moments.values()}) > 1
+        if several_zones:
+            self._note("has several time zones, so its times were converted to UTC")
+        times = {}
+        for text, (day_first, month_first, offset) in self.moments.items():
+            moment = (day_first or month_first) if True in orders else (month_first or day_first)
+            assert moment
+            times[text] = moment - ((several_zones and offset) or timedelta())
+        timed = any(map(_has_time, times.values()))
+        plain = {text: str(moment if timed else moment.date()) for text, moment in times.items()}
+        if other := next((text for text in self.values if text not in plain), None):
+            self._note(f"is text, because {self.grid.where(self.cells, other)}, is not a date")
+            self.cells.replace(plain)  # they still sort as dates
+            return replace(self.column, dated=True)
+        return self._as("timestamp" if timed else "date", plain)
+
+    def _as_text(self, mark: Mark) -> Column:
+        if self.column.doubt:
+            self.grid.notes.append(self.column.doubt)
+            return self.column
+        if not self.values:
+            self._note("has no values")
+        sample = list(islice(filter(None, self.cells.values), _SAMPLE))
+        sample = [text for text in sample if not is_missing(text)]
+        if sum(map(_starts_with_number, sample)) >= len(sample) / 2 > 0:
+            others = [text for text in self.values if not re.match(r"\W{0,2}\d", text)]
+            left_out = ""
+            if others:
+                self._note(f"is text, because of {self.grid.where(self.cells, others[0])}")
+                rows = sum(map(set(others).__contains__, self.cells.values))
+                left_out = f"{counted(rows, 'value')} such as {quoted(others[0])}"
+            self.column = replace(self.column, decimal_mark=mark, left_out=left_out)
+        # Here NA may be Namibia and "none" an answer, so only the sure signs are dropped.
+        self.cells.replace({text: "" for text in self.missing if text in _MOSTLY_ABSENT})
+        return self.column
+
+    def _as(self, kind: ColumnType, plain: dict[str, str]) -> Column:
+        if signs := [text for text in self.missing if text]:
+            self._note(f"has {quoted(signs[0])}, which was read as no value")
+        self.cells.replace(plain | dict.fromkeys(signs, ""))
+        if self.column.unit and not is_currency(self.column.unit):
+            self._note(f"is in {self.column.unit}")
+        return replace(self.column, type=kind)
+
+    def _note(self, text: str) -> None:
+        self.grid.notes.append(f"The column {self.column.name} {text}.")
+
+
+def _has_time(moment: datetime) -> bool:
+    return moment.time() != time.min
+
+
+def _is_bare_nonzero(number: Number) -> bool:
+    return not number.unit and float(number.with_point or number.with_comma or 0) != 0
+
+
+def _would_lose_digits(text: str, number: Number) -> bool:
+    """A phone number or a long id is not an amount."""
+    plain = number.with_point or number.with_comma or ""
+    return len(plain) > 8 and plain.isdigit() and (len(plain) > 15 or text[0] == "+")
+
+
+def _starts_with_number(text: str) -> bool:
+    words = re.findall(r"[^\W\d]+", text.lower())
+    return bool(_LEADING_NUMBER.match(text)) and not (words and words[0] in MONTHS)

@@ -1,0 +1,74 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, $3, (40), 12 kg."""
+
+import re
+import unicodedata
+from typing import Literal, NamedTuple
+
+Mark = Literal[".", ","]
+
+_MISSING = frozenset(
+    {"", "n/a", "n.a.", "na", "#n/a", "nan", "null", "none", "nil", "missing", "unknown", "tbd"}
+    | {"-", "--", "---", "–", "—", "−", "?", ".", "..", "...", "\\n", "k.a."}
+    | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
+_CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|KRW"
+_CURRENCY = rf"[A-Z]{{0,2}}[$¢£¥€₹₩₽₺₪₫฿₱₦]|{_CODES}|kr\.?|Rs\.?|zł|Kč|元|円"
+_MEASURE = (
+    r"%|°[CF]?|[kcm]?m[23]?|k?m/[hs]|mph|[km]?g|kg/m3|m?l|[KMGT]B|[kMG]?Wh?|ha|ft|mi|lbs?|oz"
+    r"|min|ms|h|hrs?|(?:hour|day|week|month|year|unit|acre|mile|pc|pt)s?"
+)
+_DRESSED = re.compile(
+    rf"(?P<open>\()? ?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(])?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
+    rf"(?P<minus>-)? ?(?P<after>{_CURRENCY}|{_MEASURE})?(?P<close>\))?"
+)
+_SIGNS = str.maketrans("−–’", "--'")
+
+
+def _digits_pattern(mark: str, groupers: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}([{groupers}])\d{{3}}(?:\1\d{{3}})*"
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else ""
+    return re.compile(rf"(?:{grouped}{lakhs}|[1-9]\d*|0)?(?:[{mark}]\d*)?")
+
+
+_WITH_POINT = _digits_pattern(".", ",' ")
+_WITH_COMMA = _digits_pattern(",", ".' ")
+_FROM_POINT = str.maketrans("", "", ",' ")
+_FROM_COMMA = str.maketrans(",", ".", ".' ")
+
+
+class Number(NamedTuple):
+    """A cell's plain value under each decimal mark, or None where that mark makes no sense."""
+
+    with_point: str | None
+    with_comma: str | None
+    unit: str
+
+    @property
+    def mark(self) -> Mark | None:
+        """The decimal mark, if this cell alone proves it."""
+        return "," if self.with_point is None else "." if self.with_comma is None else None
+
+
+def is_missing(text: str) -> bool:
+    return text.lower() in _MISSING
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(_CURRENCY, unit))
+
+
+def read_number(text: str) -> Number | None:
+    if not text.isascii():
+        if re.search(r"\d[²³¹⁰-⁹¼-¾⅐-⅞]", text):  # normalising would make these into digits
+            return None
+        text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    if not (match := _DRESSED.fullmatch(text)):
+        return None
+    opened, sign, before, inner, digits, exponent, minus, after, closed = match.groups("")
+    if bool(opened or inner == "(") != bool(closed) or (before and after):
+        return None
+    sign = "-" if closed or minus or "-" in (sign, inner) else ""
+    point = _WITH_POINT.fullmatch(digits) and sign + digits.translate(_FROM_POINT) + exponent
+    comma = _WITH_COMMA.fullmatch(digits) and sign + digits.translate(_FROM_COMMA) + exponent
+    return Number(point, comma, before or after) if point or comma else None

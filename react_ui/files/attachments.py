@@ -91,13 +91,13 @@ def table_csv_paths(attachment: Attachment) -> dict[str, Path]:
 
 def told_apart(attachments: Iterable[Attachment]) -> tuple[Attachment, ...]:
     """The same files, with a number added to any table name that an earlier file has taken."""
-    taken: set[str] = set()
+    names: dict[Path, str] = {}  # by where the table is stored, so that a file given twice is one
     result = []
     for attachment in attachments:
         tables = []
         for table in _tables_of(attachment):
-            tables.append(replace(table, name=unused_name(table.name, taken)))
-            taken.add(tables[-1].name)
+            name = names.setdefault(table.csv, unused_name(table.name, names.values()))
+            tables.append(replace(table, name=name))
         if tuple(tables) != _tables_of(attachment):
             content = Unsaved(replace(attachment.content.value, tables=tuple(tables)))
             attachment = attachment.but(description=describe_tables(tables), content=content)
@@ -106,7 +106,8 @@ def told_apart(attachments: Iterable[Attachment]) -> tuple[Attachment, ...]:
 
 
 def tables_in(attachments: Iterable[Attachment]) -> tuple[Table, ...]:
-    return tuple(table for each in told_apart(attachments) for table in _tables_of(each))
+    found = {table.name: table for each in told_apart(attachments) for table in _tables_of(each)}
+    return tuple(found.values())
 
 
 def _tables_of(attachment: Attachment) -> tuple[Table, ...]:
@@ -133,9 +134,11 @@ def _check(path: Path, name: str) -> str:
             raise InputError(
                 f"it is damaged, has a password, or is not really a {suffix} file."
             ) from None
-        if unzipped > limits.MAX_UNZIPPED_BYTES:
+        if unzipped > min(limits.MAX_UNZIPPED_BYTES, max(size, 2**18) * limits.MAX_ZIP_RATIO):
             raise InputError(
-                f"it unpacks to more than the limit of {limits.MAX_UNZIPPED_BYTES >> 20} MB."
+                f"it unpacks to {unzipped >> 20} MB. The limit is"
+                f" {limits.MAX_UNZIPPED_BYTES >> 20} MB,"
+                f" and {limits.MAX_ZIP_RATIO} times the size of the file."
             )
     return suffix
 
@@ -159,7 +162,7 @@ def _attach_document(path: Path, name: str) -> Attachment:
 
     job = partial(load_document, path, name)
     document = run_isolated(job, limits.LOAD_SECONDS, limits.LOAD_MEMORY_BYTES)
-    description = describe_document(document)
+    description = describe_document(name, document)
     return Attachment(
         name=name, kind="document", description=description, content=Unsaved(document)
     )

@@ -7,9 +7,10 @@ brings its own white ground, so it reads the same on a dark page.
 import base64
 import io
 import math
+import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
@@ -17,6 +18,7 @@ from typing import Any, Literal
 from react_ui.files.content import Table
 from react_ui.files.sql.query import Result, select
 from react_ui.files.sql.results import render, show
+from react_ui.files.tables.dates import MONTHS
 from react_ui.files.text import counted, shorten
 from react_ui.run import Picture
 from react_ui.settings import InputError
@@ -25,6 +27,8 @@ Kind = Literal["bar", "line", "scatter"]
 
 MAX_BARS = 60
 MAX_POINTS = 50_000
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_WEEKDAYS = {name: number for number, day in enumerate(_DAYS) for name in (day, day[:3])}
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#8c6d31"]
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -51,7 +55,7 @@ def draw_query(sql: str, kind: Kind, tables: Sequence[Table]) -> tuple[str, Pict
     result = select(sql, tables, MAX_POINTS)
     if not result.rows:
         raise InputError(" ".join(result.remarks))
-    data = _arrange(result, kind)
+    data = _arrange(_in_natural_order(result, sql), kind)
     caption = shorten(f"{kind.capitalize()} chart of {data.y_name} by {data.x_name}", 200)
     svg = base64.b64encode(_draw(data, kind)).decode()
     lines = [f"{caption} is now shown to the user."]
@@ -65,6 +69,29 @@ def draw_query(sql: str, kind: Kind, tables: Sequence[Table]) -> tuple[str, Pict
         )
     picture = Picture(media_type="image/svg+xml", base64=svg, caption=caption)
     return "\n".join(lines + result.remarks), picture
+
+
+def _in_natural_order(result: Result, sql: str) -> Result:
+    """Groups come in no order at all, and "ORDER BY month" puts April first."""
+    ordered_by = re.findall(r"(?i)\bORDER\s+BY\s+(\w+)", sql)
+    by_label = not ordered_by or ordered_by[-1].lower() in ("1", result.columns[0].lower())
+    labels = [str(row[0]).lower() for row in result.rows]
+    grouped = re.search(r"(?i)\bGROUP\s+BY\b", sql)
+    for calendar in (MONTHS, _WEEKDAYS):
+        if by_label and (grouped or ordered_by) and all(label in calendar for label in labels):
+            order = {label: calendar[label] for label in labels}
+            return replace(result, rows=sorted(result.rows, key=lambda r: order[r[0].lower()]))
+    if grouped and not ordered_by:
+        return replace(result, rows=sorted(result.rows, key=_natural))
+    return result
+
+
+def _natural(row: tuple[Any, ...]) -> list[str | float]:
+    """Week 2 comes before week 10."""
+    if _is_number(row[0]):
+        return ["", float(row[0])]
+    parts = re.split(r"([0-9]+)", show(row[0]).lower())
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _is_number(value: object) -> bool:

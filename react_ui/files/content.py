@@ -15,9 +15,10 @@ class Column:
     type: ColumnType
     unit: str = ""
     # Set on a text column that mostly holds numbers, such as "3rd" or "12 (est.)".
-    decimal_mark: Literal[".", ","] | None = None
+    numeric: bool = False
     left_out: str = ""  # says which values of such a column hold no number
     dated: bool = False  # a text column whose dates were put in ISO form
+    named_dates: bool = False  # text such as "March 12", which has no year to sort by
     doubt: str = ""  # why its values cannot be compared or ordered
 
 

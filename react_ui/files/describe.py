@@ -19,9 +19,11 @@ def describe_tables(tables: Sequence[Table]) -> str:
     return "\n".join(parts)
 
 
-def describe_document(document: Document) -> str:
-    size = f" of {counted(document.pages, 'page')}" if document.pages else ""
-    return " ".join([f"A document{size}. Use search_documents to read it.", *document.notes])
+def describe_document(name: str, document: Document) -> str:
+    size = f", {counted(document.pages, 'page')}" if document.pages else ""
+    return " ".join(
+        [f"Document {shorten(name, 60)}{size}. Read it with search_documents.", *document.notes]
+    )
 
 
 def type_label(column: Column) -> str:

@@ -29,6 +29,7 @@ def unused_name(name: str, taken: Container[str]) -> str:
 
 
 def _words(text: str) -> list[str]:
+    text = re.sub(r" [¹²³⁴-⁹]+|\[\d+\]", "", text)  # the mark of a footnote
     text = unicodedata.normalize("NFKD", text.translate(str.maketrans(_SIGNS))).lower()
     text = unicodedata.normalize("NFC", re.sub(r"(?<=[a-z])[\u0300-\u036f]+|['’]", "", text))
     # Marks are kept, since many scripts spell their vowels with them.

@@ -1,5 +1,6 @@
 """Each format of document as the same thing: paragraphs, each with its heading and page."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from react_ui.files.content import Passage
-from react_ui.files.limits import MAX_PAGES
+from react_ui.files.limits import MAX_DOCUMENT_CHARACTERS, MAX_PAGES
 from react_ui.files.text import read_text, tidy
 from react_ui.settings import InputError
 
@@ -31,7 +32,14 @@ def read_paragraphs(path: Path, suffix: str) -> Iterator[Passage]:
     text = read_text(path)
     if suffix in (".html", ".htm"):
         return _under_headings(_html(text))
-    return _under_headings(_markdown(text, headings=suffix != ".txt"))
+    check_length(len(text))
+    marked_up = suffix != ".txt"
+    return _under_headings(_markdown(html.unescape(text) if marked_up else text, marked_up))
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(f"it has more than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters.")
 
 
 def _under_headings(blocks: Iterable[Block]) -> Iterator[Passage]:

@@ -9,9 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from react_ui.files.content import Document, Passage
-from react_ui.files.documents.formats import read_paragraphs
+from react_ui.files.documents.formats import check_length, read_paragraphs
 from react_ui.files.documents.terms import terms
-from react_ui.files.limits import MAX_DOCUMENT_CHARACTERS
 from react_ui.files.text import counted, listed
 from react_ui.settings import InputError
 
@@ -21,13 +20,12 @@ _SENTENCE_END = re.compile(r"(?<=[^A-Z][.!?])(?<!\b[A-Z][a-z]\.) (?=[^a-z])|(?<=
 
 
 def load_document(path: Path, name: str) -> Document:
-    paragraphs, scanned, size = [], [], 0
+    paragraphs: list[Passage] = []
+    scanned: list[Passage] = []
+    size = 0
     try:
         for paragraph in read_paragraphs(path, Path(name).suffix.lower()):
-            if (size := size + len(paragraph.text)) > MAX_DOCUMENT_CHARACTERS:
-                raise InputError(
-                    f"it has more than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters."
-                )
+            check_length(size := size + len(paragraph.text))
             (paragraphs if paragraph.text else scanned).append(paragraph)
     except UnicodeError:
         raise InputError("it is not text in a known encoding. Save it as UTF-8.") from None
@@ -58,21 +56,22 @@ def _passages(paragraphs: Iterable[Passage]) -> Iterator[Passage]:
     """Whole sentences, never across a heading or a page."""
     current: Passage | None = None
     for paragraph in paragraphs:
-        needed = len(paragraph.text.encode())  # a paragraph that can stay whole does
-        for sentence in _sentences(paragraph.text):
-            needed = max(needed if needed <= _PASSAGE_BYTES else 0, len(sentence.encode()))
+        size = len(paragraph.text.encode())
+        for position, sentence in enumerate(_sentences(paragraph.text)):
+            opening = position == 0
+            # A paragraph that can stay whole does.
+            needed = size if opening and size <= _PASSAGE_BYTES else len(sentence.encode())
             if (
                 current
                 and (current.heading, current.page) == (paragraph.heading, paragraph.page)
                 and len(current.text.encode()) + needed <= _PASSAGE_BYTES
             ):
-                gap = "" if current.text[-1] in "。！？；" else " "
+                gap = "\n" if opening else "" if current.text[-1] in "。！？；" else " "
                 current = replace(current, text=current.text + gap + sentence)
             else:
                 if current:
                     yield current
                 current = replace(paragraph, text=sentence)
-            needed = 0
     if current:
         yield current
 

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from dataclasses import dataclass, replace
 from react_ui.files.content import Document, Passage
 from react_ui.files.documents.terms import terms
 
-_RESULT_BYTES = 1_450  # about 350 tokens
+_RESULT_BYTES = 1_500  # about 350 tokens
 _LABEL_BYTES = 50
 _CANDIDATES = 30
 _MAX_QUERY_TERMS = 100
@@ -74,17 +75,24 @@ def _scores(
 
 
 def _ranked(scores: dict[Key, float], query: str, collection: Sequence[Document]) -> list[Key]:
+    """A section counts for more if the query names it, or if the best passage refers to it."""
     best = {key: scores[key] for key in heapq.nlargest(_CANDIDATES, scores, key=scores.__getitem__)}
     top = max(best.values())
-    asked = f" {' '.join(terms(query))} "
-    for number, index in best:
-        # The opening of a section that the query names is the likeliest to say what it is.
-        passages = collection[number].passages
-        heading = passages[index].heading
-        opens = index == 0 or passages[index - 1].heading != heading
-        subject = " ".join(terms(heading.partition("(")[0]))
-        if subject and f" {subject} " in asked:
-            best[number, index] += top * (0.5 if opens else 0.2)
+
+    def favour_sections_named_in(text: str, but_not: str, weight: float) -> None:
+        named = f" {' '.join(terms(text))} "
+        for number, index in best:
+            passages = collection[number].passages
+            heading = passages[index].heading
+            subject = " ".join(terms(re.split(r"[(,]", heading)[0]))
+            if subject and f" {subject} " in named and f" {subject} " not in but_not:
+                opens = index == 0 or passages[index - 1].heading != heading
+                best[number, index] += top * weight * (1 if opens else 0.4)
+
+    favour_sections_named_in(query, "", 0.5)
+    number, index = max(best, key=best.__getitem__)
+    first = collection[number].passages[index]
+    favour_sections_named_in(first.text, f" {' '.join(terms(f'{query} {first.heading}'))} ", 0.4)
     ranked = sorted(best, key=best.__getitem__, reverse=True)
     return [key for key in ranked if best[key] >= top * _MIN_SHARE_OF_BEST]
 

@@ -6,20 +6,15 @@ from typing import TYPE_CHECKING
 
 from react_ui.files.content import Table
 from react_ui.files.limits import QUERY_MEMORY_BYTES
+from react_ui.files.tables.numbers import LEADING_NUMBER
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-# The number that a text starts with, as in "3rd" or "$1,250 (est.)".
-_NUMBER_MACRO = r"""
-CREATE MACRO number(value, mark := '.') AS TRY_CAST(replace(regexp_replace(
-    regexp_extract(
-        regexp_replace(replace(value::VARCHAR, '−', '-'), '^(-?)[^\pL\d.-]{1,2}', '\1'),
-        '^-?(?:\d{1,3}(?: \d{3})+\b|\d*)(?:[.,]\d+)*'
-    ),
-    CASE mark WHEN '.' THEN '[, ]' ELSE '[. ]' END, '', 'g'
-), ',', '.') AS DOUBLE)
-"""
+_NUMBER_MACRO = (
+    "CREATE MACRO number(value) AS TRY_CAST("
+    f"replace(regexp_extract(value::VARCHAR, '{LEADING_NUMBER}', 1), ',', '') AS DOUBLE)"
+)
 
 
 def literal(text: str) -> str:

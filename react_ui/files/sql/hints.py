@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from react_ui.files.content import Column, Table
 from react_ui.files.sql.database import literal
-from react_ui.files.sql.repair import STRING, Repaired
+from react_ui.files.sql.draft import STRING, Draft
 from react_ui.files.sql.results import show
 from react_ui.files.text import listed, shorten
 
@@ -34,8 +36,22 @@ _ADVICE = {
     r"Permission Error|disabled by configuration": "Only the attached tables can be read.",
     r"Out of Memory": "The query needs too much memory. Filter or group the rows.",
 }
-_FILTER = rf"(\w+)(?:::VARCHAR)?\)?\s*(=|I?LIKE|IN\s*\()\s*(?:{STRING}|(-?[\d.]+))"
-_VALUES_TO_SHOW = 5
+_FILTER = re.compile(
+    rf"(?:(?:LOWER|UPPER)\((\w+)\)|(\w+))(?:::VARCHAR)?\s*(=|I?LIKE|IN\s*\()\s*"
+    rf"(?:{STRING}|(-?[\d.]+)(?!\s*[-+*/\d.]))",
+    re.IGNORECASE,
+)
+_VALUES_TO_SHOW = 4
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A condition of the query that no row meets."""
+
+    condition: str
+    table: Table
+    column: Column
+    value: str
 
 
 def schema_line(tables: Sequence[Table]) -> str:
@@ -49,7 +65,7 @@ def schema_line(tables: Sequence[Table]) -> str:
     return " ".join(lines)
 
 
-def explain_error(error: Exception, query: Repaired, tables: Sequence[Table]) -> str:
+def explain_error(error: Exception, query: Draft, tables: Sequence[Table]) -> str:
     message = str(error).partition("\n")[0]
     advice = shorten(re.sub(r"^[\w ]+ Error: | You might need.*", "", message), 200).rstrip(".!")
     advice += "."
@@ -59,53 +75,75 @@ def explain_error(error: Exception, query: Repaired, tables: Sequence[Table]) ->
             break
     if not re.match(r"\s*\(?\s*(?:SELECT|WITH|FROM)\b", query.shape, re.IGNORECASE):
         advice = f"Write SQL, such as SELECT * FROM {tables[0].name} LIMIT 5."
+    if (name := re.match(r"There is no column (\w+)", advice)) and f"= {name[1]}" in query.shape:
+        advice += " Text goes in single quotes."
     relevant = tables if "no table" in advice else query.tables or tables
     return f"{advice} {schema_line(relevant)}"
 
 
-def explain_empty(database: "DuckDBPyConnection", query: Repaired, has_row: bool | None) -> str:
-    """`has_row` is None for a count of 0, which needs words only if a value was not found."""
-    hints = []
-    for name, operator, string, number in re.findall(_FILTER, query.shape, re.IGNORECASE)[:4]:
+def find_misses(database: "DuckDBPyConnection", query: Draft) -> list[Miss]:
+    misses = []
+    for match in islice(_FILTER.finditer(query.shape), 4):
+        name, operator, string, number = (match[1] or match[2]).lower(), *match.groups()[2:]
         value = query.strings[int(string)] if string else number
-        for table in query.tables:
-            column = next((each for each in table.columns if each.name == name.lower()), None)
-            if column and (hint := _if_absent(database, table, column, value, operator)):
-                hints.append(hint)
-    if has_row is None:
-        return f"({hints[0]})" if hints else ""
-    if not hints and re.search(r"\bWHERE\b.*\bAND\b", query.shape, re.IGNORECASE | re.DOTALL):
-        hints.append("Try fewer conditions.")
-    return " ".join(["The result has no value." if has_row else "No rows match.", *hints[:2]])
+        holders = [(t, column) for t in query.tables for column in t.columns if column.name == name]
+        if holders and not any(_has(database, *each, operator, value) for each in holders):
+            misses.append(Miss(match[0], *holders[0], value))
+    return misses
 
 
-def _if_absent(
-    database: "DuckDBPyConnection", table: Table, column: Column, value: str, operator: str
-) -> str:
-    def first_column(sql: str) -> list[object]:
-        return [row[0] for row in database.execute(sql).fetchall()]
+def loosened(query: Draft, misses: list[Miss]) -> Draft | None:
+    """The query with each text that it did not find looked for as words within a value."""
+    loose = replace(query, strings=[*query.strings])
+    for miss in misses:
+        words = re.findall(r"\w+", miss.value.lower())
+        if (
+            miss.column.type != "text"
+            or not words
+            or miss.condition.count("(") > miss.condition.count(")")
+        ):
+            return None
+        pattern = loose.string(r"(^|[^\pL\d])" + r"[^\pL\d]+".join(words) + r"($|[^\pL\d])")
+        test = f"regexp_matches(strip_accents(lower({miss.column.name})), strip_accents({pattern}))"
+        loose.rewrite(rf"(?<![\w.]){re.escape(miss.condition)}", test)
+    return loose if loose.shape != query.shape else None
 
-    def text(column: Column) -> str:
-        return f'lower("{column.name}"::VARCHAR)'
 
-    source, wanted = f'FROM "{table.name}"', literal(value.lower())
-    test = f"{text(column)} {'LIKE' if 'LIKE' in operator.upper() else '='} {wanted}"
-    if column.type in ("integer", "number"):
-        test += f' OR "{column.name}" = TRY_CAST({wanted} AS DOUBLE)'
-    if first_column(f"SELECT 1 {source} WHERE {test} LIMIT 1"):
-        return ""
-    core = f"strip_accents({literal(value.lower().strip('%')[:100])})"
-    own = "strip_accents(lower(v::VARCHAR))"
-    near = first_column(
-        f'SELECT v FROM (SELECT DISTINCT "{column.name}" AS v {source}) WHERE v IS NOT NULL'
-        f" ORDER BY contains({own}, {core}) DESC, contains({core}, {own}) DESC,"
-        f" jaro_winkler_similarity({own}[:100], {core}) DESC, v LIMIT {_VALUES_TO_SHOW}"
+def explain_miss(database: "DuckDBPyConnection", miss: Miss) -> str:
+    source, core = f'FROM "{miss.table.name}"', miss.value.lower().strip("%")[:100]
+    wanted, own = f"strip_accents({literal(core)})", "strip_accents(lower(v::VARCHAR))"
+    closeness = (
+        f"abs(v - TRY_CAST({literal(core)} AS DOUBLE))"
+        if miss.column.type in ("integer", "number")
+        else f"contains({own}, {wanted}) DESC, contains({wanted}, {own}) DESC,"
+        f" jaro_winkler_similarity({own}[:100], {wanted}) DESC"
     )
-    values = listed([literal(shorten(show(each), 60)) for each in near], 250)
-    hint = f"No {column.name} is {literal(shorten(value, 60))}."
-    if not any(value.lower().strip("%") in show(each).lower() for each in near):
-        for other in [each for each in table.columns if each.type == "text"][:30]:
-            found = f'SELECT "{other.name}" {source} WHERE contains({text(other)}, {core}) LIMIT 1'
-            if len(value) > 2 and other != column and (there := first_column(found)):
-                return f"{hint} The column {other.name} has {literal(shorten(show(there[0]), 60))}."
-    return f"{hint} The nearest are {values}." if near else hint
+    near = _values(
+        database,
+        f'SELECT v FROM (SELECT DISTINCT "{miss.column.name}" AS v {source}) WHERE v IS NOT NULL'
+        f" ORDER BY {closeness}, v LIMIT {_VALUES_TO_SHOW}",
+    )
+    hint = f"No {miss.column.name} is {literal(shorten(miss.value, 60))}."
+    if len(core) > 2 and not any(core in each.lower() for each in near):
+        others = [
+            each for each in miss.table.columns if each.type == "text" and each != miss.column
+        ]
+        for other in others[:30]:
+            holds = f'contains(lower("{other.name}"), {literal(core)})'
+            if there := _values(database, f'SELECT "{other.name}" {source} WHERE {holds} LIMIT 1'):
+                return f"{hint} The column {other.name} has {there[0]}."
+    return f"{hint} The nearest are {listed(near, 200)}." if near else hint
+
+
+def _has(
+    database: "DuckDBPyConnection", table: Table, column: Column, operator: str, value: str
+) -> bool:
+    comparison = "ILIKE" if "LIKE" in operator.upper() else "="
+    test = f'"{column.name}"::VARCHAR {comparison} {literal(value)}'
+    if column.type != "text":
+        test += f' OR "{column.name}" = try(cast_to_type({literal(value)}, "{column.name}"))'
+    return bool(_values(database, f'SELECT 1 FROM "{table.name}" WHERE {test} LIMIT 1'))
+
+
+def _values(database: "DuckDBPyConnection", sql: str) -> list[str]:
+    return [literal(shorten(show(value), 60)) for (value,) in database.execute(sql).fetchall()]

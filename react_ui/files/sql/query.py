@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from react_ui.files.content import Table
-from react_ui.files.sql.database import open_tables
-from react_ui.files.sql.hints import explain_empty, explain_error, schema_line
-from react_ui.files.sql.repair import Repaired, repair
+from react_ui.files.sql.database import literal, open_tables
+from react_ui.files.sql.draft import Draft
+from react_ui.files.sql.hints import explain_error, explain_miss, find_misses, loosened, schema_line
+from react_ui.files.sql.repair import repair
 from react_ui.files.sql.results import render
+from react_ui.files.text import shorten
 from react_ui.settings import InputError
 
 if TYPE_CHECKING:
@@ -47,24 +49,46 @@ def select(sql: str, tables: Sequence[Table], max_rows: int) -> Result:
             statements = database.extract_statements(query.sql)
             if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
                 raise InputError(f"Write exactly one SELECT. {schema_line(tables)}")
-            return _fetch(database, query, max_rows)
+            return _run(database, query, max_rows)
         except duckdb.Error as error:
             raise InputError(explain_error(error, query, tables)) from None
 
 
-def _fetch(database: "DuckDBPyConnection", query: Repaired, max_rows: int) -> Result:
+def _run(database: "DuckDBPyConnection", query: Draft, max_rows: int) -> Result:
+    result = _fetch(database, query, max_rows)
+    valueless = result.row_count == 1 and all(value is None for value in result.rows[0])
+    if result.rows and result.rows != [(0,)] and not valueless:
+        return result
+    misses = find_misses(database, query)
+    hints = [explain_miss(database, miss) for miss in misses[:2]]
+    if result.rows == [(0,)]:
+        return replace(result, remarks=[f"({hint})" for hint in hints[:1]] + result.remarks)
+    # Rows can be judged by whoever reads them. A count or a sum over guessed rows cannot.
+    if not re.search(r"(?i)\b(?:COUNT|SUM|AVG)\b", query.shape) and (
+        loose := loosened(query, misses)
+    ):
+        near = _fetch(database, loose, max_rows)
+        if near.rows:
+            held = " and ".join(
+                f"{m.column.name} contains {literal(shorten(m.value, 60))}" for m in misses
+            )
+            return replace(
+                near, remarks=[f"(No exact match, so this is where {held}.)", *near.remarks]
+            )
+    if not (hints or valueless) and re.search(r"(?is)\bWHERE\b.*\bAND\b", query.shape):
+        hints = ["Try fewer conditions."]
+    verdict = "The result has no value." if valueless else "No rows match."
+    return Result(result.columns, [], 0, [" ".join([verdict, *hints]), *result.remarks])
+
+
+def _fetch(database: "DuckDBPyConnection", query: Draft, max_rows: int) -> Result:
     cursor = database.execute(query.sql)
     columns = [_heading(each[0]) for each in cursor.description]
     rows = cursor.fetchmany(max_rows + 1)
     row_count = len(rows)
     if row_count > max_rows:
         [(row_count,)] = database.sql(query.sql).aggregate("count(*)").fetchall()
-    remarks = query.remarks
-    if not rows or (row_count == 1 and all(value is None for value in rows[0])):
-        return Result(columns, [], 0, [explain_empty(database, query, bool(rows)), *remarks])
-    if rows == [(0,)] and (hint := explain_empty(database, query, None)):
-        remarks = [hint, *remarks]
-    return Result(columns, rows[:max_rows], row_count, remarks)
+    return Result(columns, rows[:max_rows], row_count, query.remarks)
 
 
 def _heading(name: str) -> str:

@@ -3,24 +3,27 @@
 import re
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from itertools import islice
 
 from react_ui.files.content import Column, ColumnType
 from react_ui.files.names import plain_name
-from react_ui.files.tables.dates import MONTHS, Moment, from_serial, read_date
+from react_ui.files.tables.dates import Moment, from_serial, read_date
 from react_ui.files.tables.grid import Cells, Grid
-from react_ui.files.tables.numbers import Mark, Number, is_currency, is_missing, read_number
-from react_ui.files.text import counted, quoted
+from react_ui.files.tables.numbers import (
+    PLAIN_NUMBER,
+    Mark,
+    Number,
+    is_currency,
+    is_missing,
+    read_number,
+)
+from react_ui.files.tables.text_columns import leading_number, mixed_units, read_text_column
+from react_ui.files.text import quoted
 from react_ui.settings import InputError
 
 _SAMPLE = 300
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
-# Neither thousands nor a decimal comma can be behind these, so most files need no more.
-_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.(?:[0-9][0-9]?|[0-9]{4,}))?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d)?", re.ASCII)
 _IDENTIFIER = re.compile(r"(?:^|_)(?:id|code|zip|postcode|phone|tel|mobile|sku|isbn|version)$")
-_LEADING_NUMBER = re.compile(r"\W{0,2}\d+(?:[.,]\d+)*(?:st|nd|rd|th)?(?:$|[ *†%+(\[,])")
-_MOSTLY_ABSENT = {"N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N"}
 
 
 def type_columns(grid: Grid, names: list[str]) -> list[Column]:
@@ -60,14 +63,14 @@ class _Reader:
             return self._as_dates(self.orders or orders)
         if self.values and all(text.lower() in ("true", "false") for text in self.values):
             return self._as("boolean", {text: text.lower() for text in self.values})
-        return self._as_text("," if marks == {","} else ".")
+        return self._as_text()
 
     def _plain_type(self) -> ColumnType | None:
         if not self.values:
             return None
         if all(map(_INTEGER.fullmatch, self.values)):
             return "integer"
-        if all(map(_PLAIN.fullmatch, self.values)) and not self._is_identifier():
+        if all(map(PLAIN_NUMBER.fullmatch, self.values)) and not self._is_identifier():
             if all(float(text).is_integer() for text in self.values):
                 return None
             self.marks.add(".")
@@ -89,24 +92,26 @@ class _Reader:
         return bool(named) and all(10_000 < int(text) < 70_000 for text in self.values)
 
     def _read_numbers(self) -> None:
+        sample = self.values[:_SAMPLE]
+        if sum(map(bool, map(read_number, sample))) < len(sample) / 2:
+            return
         numbers = {}
         identifier = self._is_identifier()
         for text in self.values:
             if identifier and not re.fullmatch(r"[1-9]\d*(?:[.,]0)?|\d{1,3}(?:,\d{3})+", text):
                 return
             number = read_number(text)
-            if number is None or _would_lose_digits(text, number):
+            if _is_code(text, number):
                 return
-            numbers[text] = number
+            if number:
+                numbers[text] = number
         units = {number.unit for number in numbers.values()}
         named = sorted(units - {""})
         # Spreadsheets drop the sign from some amounts, but 0.5 among percentages is unclear.
         if len(named) > 1 or (named == ["%"] and any(map(_is_bare_nonzero, numbers.values()))):
-            example = next(text for text, number in numbers.items() if number.unit != named[0])
-            doubt = (
-                f"{self.grid.where(self.cells, example)}, is not in {named[0]} as other values"
-                " are, so they cannot be added or compared. Give the column one unit."
-            )
+            usual = next(number.unit for number in numbers.values() if number.unit)
+            example = next(text for text, number in numbers.items() if number.unit != usual)
+            doubt = mixed_units(self.grid, self.cells, example)
             self.column = replace(self.column, doubt=doubt)
             return
         self.numbers = numbers
@@ -126,6 +131,11 @@ class _Reader:
             text: (comma and number.with_comma) or number.with_point or number.with_comma or ""
             for text, number in self.numbers.items()
         }
+        if len(plain) < len(self.values):
+            changes = {old: new for old, new in plain.items() if leading_number(old) != float(new)}
+            self.cells.replace(changes)
+            self.values = [changes.get(text, text) for text in self.values]
+            return self._as_text()
         if all(float(text).is_integer() and abs(float(text)) < 1e15 for text in plain.values()):
             return self._as("integer", {old: str(int(float(new))) for old, new in plain.items()})
         return self._as("number", plain)
@@ -176,7 +186,7 @@ class _Reader:
                     " the month may come first. Write the dates as YYYY-MM-DD."
                 )
                 self.column = replace(self.column, doubt=doubt)
-                return self._as_text(".")
+                return self._as_text()
             self._note(f"was read with the {'day' if True in orders else 'month'} first")
         several_zones = len({moment.offset for moment in self.moments.values()}) > 1
         if several_zones:
@@ -194,24 +204,13 @@ class _Reader:
             return replace(self.column, dated=True)
         return self._as("timestamp" if timed else "date", plain)
 
-    def _as_text(self, mark: Mark) -> Column:
-        if self.column.doubt:
-            self.grid.notes.append(self.column.doubt)
-            return self.column
+    def _as_text(self) -> Column:
         if not self.values:
             self._note("has no values")
-        sample = list(islice(filter(None, self.cells.values), _SAMPLE))
-        sample = [text for text in sample if not is_missing(text)]
-        if sum(map(_starts_with_number, sample)) >= len(sample) / 2 > 0:
-            others = [text for text in self.values if not re.match(r"\W{0,2}\d", text)]
-            left_out = ""
-            if others:
-                self._note(f"is text, because of {self.grid.where(self.cells, others[0])}")
-                rows = sum(map(set(others).__contains__, self.cells.values))
-                left_out = f"{counted(rows, 'value')} such as {quoted(others[0])}"
-            self.column = replace(self.column, decimal_mark=mark, left_out=left_out)
-        # Here NA may be Namibia and "none" an answer, so only the sure signs are dropped.
-        self.cells.replace({text: "" for text in self.missing if text in _MOSTLY_ABSENT})
+        elif not self.column.doubt:
+            self.column = read_text_column(self.grid, self.cells, self.column, self.values)
+        if self.column.doubt:
+            self.grid.notes.append(self.column.doubt)
         return self.column
 
     def _as(self, kind: ColumnType, plain: dict[str, str]) -> Column:
@@ -234,12 +233,9 @@ def _is_bare_nonzero(number: Number) -> bool:
     return not number.unit and float(number.with_point or number.with_comma or 0) != 0
 
 
-def _would_lose_digits(text: str, number: Number) -> bool:
-    """A phone number or a long id is not an amount."""
+def _is_code(text: str, number: Number | None) -> bool:
+    """A phone number, a long id or one with a leading zero is not an amount."""
+    if number is None:
+        return text.isdigit()
     plain = number.with_point or number.with_comma or ""
     return len(plain) > 8 and plain.isdigit() and (len(plain) > 15 or text[0] == "+")
-
-
-def _starts_with_number(text: str) -> bool:
-    words = re.findall(r"[^\W\d]+", text.lower())
-    return bool(_LEADING_NUMBER.match(text)) and not (words and words[0] in MONTHS)

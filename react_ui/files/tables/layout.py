@@ -18,7 +18,8 @@ _BATCH_ROWS = 5_000
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _REMARK = re.compile(
     r"[*†©]|# |```|(?:sources?|notes?|quelle|注|来源|数据来源|备注) ?[:：]"
-    r"|(?:generated|exported|printed|created|prepared|(?:last )?updated)(?::| on| by| at| \d)"
+    r"|(?:generated|exported|printed|created|prepared|(?:last )?updated)(?::| on| by| at| \d|$)"
+    r"|(?:rows|records|row count|total (?:rows|records))(?::|$)|total:? .*\d"
     r"|end of |page \d|copyright|confidential|\(?\d+ (?:rows?|records?)\b",
     re.IGNORECASE,
 )
@@ -61,7 +62,8 @@ def _split_header(head: list[Row], grid: Grid) -> tuple[list[str], list[Row]]:
         grid.notes.append("There is no header, so the columns are numbered.")
         headings, body = [""] * len(headings), head[start:]
     elif above and above[-1][0] == head[start][0] - 1 and _needs_groups(headings, above[-1][1]):
-        groups = accumulate(above.pop()[1], lambda left, own: own or left)
+        upper = above.pop()[1]
+        groups: Iterator[str] = accumulate(upper, lambda left, own: own or left)
         pairs = zip(chain(groups, [""] * len(headings)), headings, strict=False)
         headings = [own if group == own else f"{group} {own}" for group, own in pairs]
         grid.notes.append("The two rows of the header were joined.")

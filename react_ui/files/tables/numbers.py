@@ -17,10 +17,20 @@ _MEASURE = (
     r"%|°[CF]?|[kcm]?m[23]?|k?m/[hs]|mph|[km]?g|kg/m3|m?l|[KMGT]B|[kMG]?Wh?|ha|ft|mi|lbs?|oz"
     r"|min|ms|h|hrs?|(?:hour|day|week|month|year|unit|acre|mile|pc|pt)s?"
 )
+_SCALES = {"k": 3, "m": 6, "b": 9, "bn": 9, "thousand": 3, "million": 6, "billion": 9}
+_SCALES |= {"万": 4, "亿": 8}
 _DRESSED = re.compile(
     rf"(?P<open>\()? ?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
+    r"(?: ?(?P<scale>(?(before)[kKmMB]|(?!))|bn|thousand|[mb]illion|万|亿))?"
     rf"(?P<minus>-)? ?(?P<after>{_CURRENCY}|{_MEASURE})?(?P<close>\))?"
+)
+# Neither thousands nor a decimal comma can be behind these, so most files need no more.
+PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.(?:[0-9][0-9]?|[0-9]{4,}))?")
+# The number that a text starts with, as in "3rd" or "$1,250 (est.)". DuckDB reads this too.
+LEADING_NUMBER = (
+    r"^[~≈#$€£¥+]?(-?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?)(?:st|nd|rd|th|\.)?"
+    r"(?:$|[*†‡%+=(\[]|, \D| [^\d–-])"
 )
 _SIGNS = str.maketrans("−–’", "--'")
 
@@ -50,6 +60,12 @@ class Number(NamedTuple):
         return "," if self.with_point is None else "." if self.with_comma is None else None
 
 
+def unit_after_number(text: str) -> str:
+    """The km of "5 km (3 mi)"."""
+    match = re.match(rf"[\d.,]+ ?({_MEASURE})(?= \()", text)
+    return match[1].removesuffix("s") if match else ""
+
+
 def is_missing(text: str) -> bool:
     return text.lower() in _MISSING
 
@@ -65,9 +81,11 @@ def read_number(text: str) -> Number | None:
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     if not (match := _DRESSED.fullmatch(text)):
         return None
-    opened, sign, before, inner, digits, exponent, minus, after, closed = match.groups("")
-    if bool(opened or inner == "(") != bool(closed) or (before and after):
+    opened, sign, before, inner, digits, exponent, scale, minus, after, closed = match.groups("")
+    if bool(opened or inner == "(") != bool(closed) or (before and after) or (scale and exponent):
         return None
+    if scale:
+        exponent = f"e{_SCALES[scale.lower()]}"
     sign = "-" if closed or minus or "-" in (sign, inner) else ""
     point = _WITH_POINT.fullmatch(digits) and sign + digits.translate(_FROM_POINT) + exponent
     comma = _WITH_COMMA.fullmatch(digits) and sign + digits.translate(_FROM_COMMA) + exponent

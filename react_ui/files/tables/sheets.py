@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from react_ui.files.tables.numbers import read_number
 from react_ui.files.text import encoding_of, read_text
 from react_ui.settings import InputError
 
@@ -62,6 +63,10 @@ def _separator(lines: list[str]) -> str:
         headed = first is rows[0] or not any(cell.strip()[:1].isdigit() for cell in first)
         return (widths.total() + alike) / (2 * len(rows)) * (1 if headed else 0.5)
 
+    if all(read_number(line.strip()) for line in lines[1:] if line.strip()) and "," not in "".join(
+        lines[:1]
+    ):
+        return "\t"  # one column of numbers, whose commas are their own
     scores = {separator: agreement(separator) for separator in _SEPARATORS}
     best = max(_SEPARATORS, key=scores.__getitem__)
     return best if scores[best] > 0.3 else ","

@@ -2,10 +2,11 @@
 
 import math
 import re
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from react_ui.files.tables.grid import Cells, Grid
-from react_ui.files.tables.numbers import Mark, is_missing, read_number
+from react_ui.files.tables.numbers import PLAIN_NUMBER, is_missing, read_number
+from react_ui.files.text import quoted
 
 _WORDS = r"(?:grand |sub-?|overall )?total(?:s|e|es)?|sum|summe|gesamt(?:summe)?|totaal|итого"
 _CHINESE = "[合总總小共][计計]"
@@ -23,22 +24,32 @@ def drop_totals(grid: Grid) -> None:
     blank_label = count > 3 and not grid.row(-1)[0] and all(grid.columns[0].values[-20:-1])
     if count < 3 or not (labels or blank_label):
         return
-    amounts = [found for cells in grid.columns if (found := _amounts(cells))]
+    amounts = [found for cells in grid.columns if (found := _amounts(cells, grid.separator))]
     plain = {index for index, label in labels.items() if _ONLY_TOTAL.fullmatch(label)}
     sums = [_Sums(values, plain) for values in amounts]
     totals: list[int] = []
-    for index in sorted({*labels, *([count - 1] if blank_label else [])}):
+    kept: list[int] = []
+    for index, following in pairwise([*sorted({*labels, *[count - 1] * blank_label}), count]):
         since = totals[-1] + 1 if totals else 0
-        agreeing = sum(each.adds_up(index, since, totals) for each in sums)
-        present = sum(values[index] is not None for values in amounts)
+        agreeing = sum(each.adds_up(index, since, following, totals) for each in sums)
+        closing = index in plain and index >= count - _FOOT_ROWS
+        if not (agreeing or index in plain):
+            continue
+        most = agreeing > sum(values[index] is not None for values in amounts) / 2
         bare = _has_no_other_text(grid, index, labels.get(index, ""))
-        if index in plain:
-            closing = index >= count - _FOOT_ROWS and bare
-            found = agreeing or (closing and _stands_out(grid, index, amounts))
+        if index in plain and bare:
+            found = agreeing > 0 or (closing and _stands_out(grid, index, amounts))
         else:
-            found = agreeing > present / 2 and (bare or agreeing > 1)
+            found = most and (bare or closing or agreeing > 1)
         if found:
             totals.append(index)
+        elif index in plain and bare:
+            kept.append(index)
+    if kept:
+        grid.notes.append(
+            f"Kept {grid.place} {grid.numbers[kept[0]]} as data: it says"
+            f" {quoted(labels[kept[0]])} but is not the sum of other rows."
+        )
     if totals:
         near = range(max(0, count - _FOOT_ROWS), count)
         totals += [index for index in near if _STATISTIC.fullmatch(_first_text(grid, index))]
@@ -53,14 +64,16 @@ class _Sums:
         self._labelled = labelled
         self._of_totals, self._totals_seen = 0.0, 0
 
-    def adds_up(self, index: int, since: int, totals: list[int]) -> bool:
-        """Whether this row sums its group, all the rows above it, or the whole table."""
+    def adds_up(self, index: int, since: int, following: int, totals: list[int]) -> bool:
+        """Whether this row sums the group above or below it, all above it, or the whole table."""
         self._of_totals += sum(self._values[each] or 0 for each in totals[self._totals_seen :])
         self._totals_seen = len(totals)
         if not (value := self._values[index]):
             return False
         sums = [self._of_data] if index in self._labelled else []
-        if index > 1 or index in self._labelled:
+        if index in self._labelled and following > index + 2:
+            sums.append(self._before[following] - self._before[index + 1])
+        if index > 1:
             above = self._before[index]
             sums += [above - self._before[since], above - self._of_totals]
         return any(math.isclose(value, each, rel_tol=1e-3, abs_tol=0.011) for each in sums)
@@ -77,14 +90,17 @@ def _labels(grid: Grid) -> dict[int, str]:
     return labels
 
 
-def _amounts(cells: Cells) -> list[float | None]:
+def _amounts(cells: Cells, separator: str) -> list[float | None]:
     """Empty unless the column holds numbers."""
     if sum(map(bool, map(read_number, cells.values[:50]))) < len(cells.values[:50]) / 3:
         return []
-    numbers = {text: number for text in cells.distinct if (number := read_number(text))}
-    marks: set[Mark | None] = {number.mark for number in numbers.values()}
-    comma = "," in marks
-    values = {
+    plain = set(filter(PLAIN_NUMBER.fullmatch, cells.distinct))
+    numbers = {
+        text: number for text in cells.distinct.keys() - plain if (number := read_number(text))
+    }
+    marks = {number.mark for number in numbers.values()}
+    comma = "," in marks or (separator == ";" and "." not in marks)
+    values = dict(zip(plain, map(float, plain), strict=True)) | {
         text: float((comma and number.with_comma) or number.with_point or number.with_comma or 0)
         for text, number in numbers.items()
     }
@@ -100,9 +116,10 @@ def _has_no_other_text(grid: Grid, index: int, label: str) -> bool:
 
 
 def _stands_out(grid: Grid, index: int, amounts: list[list[float | None]]) -> bool:
-    """A total of more rows than are listed: it lacks cells, or tops every column."""
+    """A total of more rows than are listed: it lacks cells, or exceeds all the rest."""
     if sum(map(bool, grid.row(index))) < sum(map(bool, grid.row(0))):
         return True
-    return all(
-        (values[index] or math.inf) >= max(filter(None, values), default=0) for values in amounts
+    return any(
+        2 * (values[index] or 0) > sum(filter(None, values)) > 0 and len(values) > 4
+        for values in amounts
     )

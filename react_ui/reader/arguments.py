@@ -5,24 +5,31 @@ from collections.abc import Mapping
 from typing import Any
 
 from react_ui.reader.calls import CUT_OFF, Unreadable, Written, leading_value
-from react_ui.reader.literals import STRING, decode, fence_at, is_closed, items, parse, tidy_block
+from react_ui.reader.literals import (
+    STRING,
+    closing,
+    decode,
+    fence_at,
+    is_closed,
+    items,
+    parse,
+    tidy_block,
+)
 from react_ui.tools.tool import Arguments, Tool, ToolError
 
-_OBJECT = re.compile(r"""\{\s*+(?:\}|\Z|["'“]\w*+\Z|//|/\*|\#|["'“]?[\w -]++["'”]?\s*+:)""")
+_OBJECT = re.compile(r"""\{\s*+(?:\}|\Z|["'“]\w*+["'”]?\Z|//|/\*|\#|["'“]?[\w -]++["'”]?\s*+:)""")
 _PAIR = re.compile(r"""(?:-[ ])?["']?(?P<key>[^\W\d]\w*+)["']?\s*+(?:=(?!=)|[:：](?!//))\s*+""")
-_NOTHING = re.compile(r"|none|n/a|null|\(\)|\(none\)|-|no (?:input|arguments)", re.I)
+_NOTHING = re.compile(r"|None|(?i:n/a|\(none\)|no input|no arguments)|\(\)")
 _TYPE_NAME = re.compile(r"str|string|float|int|integer|number|bool|boolean|\.\.\.|…")
+# What a model says to the user after an input that has no quotes or fence to end it.
 _REMARK = re.compile(
-    r"\n\s*?(?<![ \t])\(?(?:I(?: will|'ll| am| need| should)|Let(?: me|'s)|Now,? (?:I|we|let)"
-    r"|This (?:will|should)|Waiting|Please wait)\b".replace(r"\s*?(?<![ \t])", "")
+    r"\n\(?(?:I(?: will|'ll| am| need| should)|Let(?: me|'s)|Now,? (?:I|we|let)"
+    r"|This (?:will|should)|Waiting|Please wait)\b"
 )
 
 
 def fit(tool: Tool, given: Any) -> Arguments:
-    if isinstance(given, Written):
-        arguments = _from_text(tool, given)
-    else:
-        arguments = _from_value(tool, given)
+    arguments = _from_text(tool, given) if isinstance(given, Written) else _from_value(tool, given)
     usage = f"{tool.name} takes ({', '.join(tool.parameters)})."
     for name in tool.required:
         value = arguments.get(name, "")
@@ -44,20 +51,45 @@ def _is_text(schema: Mapping[str, Any]) -> bool:
     return any(each.get("type") == "string" for each in schema.get("anyOf", [schema]))
 
 
-def _from_value(tool: Tool, value: Any) -> Arguments:
+def _takes_text(tool: Tool) -> bool:
     main = _main_parameter(tool)
+    return bool(main and _is_text(tool.parameters[main]))
+
+
+def _from_value(tool: Tool, value: Any) -> Arguments:
     if isinstance(value, dict):
         return _from_mapping(tool, value)
-    if value is None or value == "":
-        return {}
     if isinstance(value, str):
-        # Arguments that were encoded twice. Any other string is the text itself.
-        encoded = _PAIR.match(value.lstrip("{ \n")) if value.lstrip().startswith("{") else None
-        if not tool.text_parameter or (encoded and encoded["key"] == main) or value == "{}":
-            return _from_text(tool, Written(value))
-    elif isinstance(value, list) and not (main and "items" in tool.parameters[main]):
+        return _from_string(tool, value)
+    main = _main_parameter(tool)
+    if isinstance(value, list) and not (main and "items" in tool.parameters[main]):
         return _in_order(tool, value)
-    return _in_order(tool, [value])
+    return {} if value is None else _lone(tool, value)
+
+
+def _lone(tool: Tool, value: Any) -> Arguments:
+    main = _main_parameter(tool)
+    return {main: value} if main else _in_order(tool, [value])
+
+
+def _from_string(tool: Tool, string: str) -> Arguments:
+    """What stood in quotes: the text itself, or else arguments that were encoded twice."""
+    text = string.strip()
+    if _holds_arguments(tool, text):
+        return _from_value(tool, leading_value(text))
+    if (fence := fence_at(text, 0)) and fence.closed and fence.end == len(text):
+        return _lone(tool, tidy_block(fence.content))
+    if text and _takes_text(tool):
+        return _lone(tool, string)
+    return {} if _NOTHING.fullmatch(text) else _from_list(tool, text)
+
+
+def _holds_arguments(tool: Tool, text: str) -> bool:
+    """Quoted or fenced JSON may be meant as text, so for a text tool its key must show."""
+    if not _OBJECT.match(text):
+        return False
+    key = _PAIR.match(text[1:].lstrip())
+    return not tool.text_parameter or text == "{}" or bool(key and key["key"] in tool.parameters)
 
 
 def _from_mapping(tool: Tool, given: dict[str, Any]) -> Arguments:
@@ -101,40 +133,33 @@ def _in_order(tool: Tool, values: list[Any]) -> Arguments:
 
 def _from_text(tool: Tool, written: Written) -> Arguments:
     text = written.text.strip()
-    main = _main_parameter(tool)
     if fence := fence_at(text, 0):
         text = tidy_block(fence.content)
         if not fence.closed and not _OBJECT.match(text):
             raise Unreadable("The code block is not closed. Write it again in full.")
-        key = _PAIR.match(text.lstrip("{ \n")) if text.startswith("{") else None
-        is_object = fence.language == "json" or (key and key["key"] == main)
-        if tool.text_parameter and not is_object:
-            return {tool.text_parameter: text}
+        if tool.text_parameter and fence.language != "json" and not _holds_arguments(tool, text):
+            return _lone(tool, text)
     elif inline_code := re.fullmatch(r"`([^`]++)`", text):
         text = inline_code[1]
+    elif not written.bracketed and (remark := _REMARK.search(text, _past_literal(text))):
+        text = text[: remark.start()].rstrip()
+    if not tool.language and text.startswith(f"{tool.name}(") and text.endswith(")"):
+        text = text[len(tool.name) + 1 : -1].strip()
     if _OBJECT.match(text):
         return _from_value(tool, leading_value(text))
-    if _NOTHING.fullmatch(text) and not (tool.text_parameter and text.islower() and text != "n/a"):
+    if _NOTHING.fullmatch(text):
         return {}
-    if not fence and (remark := _REMARK.search(text)) and not written.bracketed:
-        text = text[: remark.start()].rstrip()
-    if (
-        again := re.fullmatch(rf"{re.escape(tool.name)}\((.*)\)", text, re.S)
-    ) and not tool.language:
-        text = again[1].strip()
     string = STRING.match(text)
-    if string and is_closed(string) and text[string.end() :].strip() in ("", ","):
-        if tool.text_parameter or main:
-            return _from_value(tool, decode(string)) if tool.text_parameter else _lone(tool, string)
-        return _from_value(tool, decode(string))
-    if main and _is_text(tool.parameters[main]) and not _is_argument_list(tool, text, written):
+    if string and is_closed(string) and text[string.end() :] in ("", ","):
+        return _from_string(tool, decode(string))
+    main = _main_parameter(tool)
+    if main and _takes_text(tool) and not _is_argument_list(tool, text, written):
         return {main: _raw_text(tool, main, text, written)}
     return _from_list(tool, text)
 
 
-def _lone(tool: Tool, string: re.Match[str]) -> Arguments:
-    text = decode(string)
-    return _from_value(tool, text) if _OBJECT.match(text) else _in_order(tool, [text])
+def _past_literal(text: str) -> int:
+    return (closing(text, 0) or 0) if text.startswith(("{", '"', "'")) else 0
 
 
 def _is_argument_list(tool: Tool, text: str, written: Written) -> bool:
@@ -172,6 +197,8 @@ def _raw_text(tool: Tool, name: str, text: str, written: Written) -> str:
 
 
 def _from_list(tool: Tool, text: str) -> Arguments:
+    if text.lower() in ("none", "null", "-") and not tool.required:
+        return {}
     if text.startswith("(") and text.endswith(")"):
         text = text[1:-1]
     values: list[Any] = []

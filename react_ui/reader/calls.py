@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from react_ui.reader import labels
+from react_ui.reader.extents import CALLED
 from react_ui.reader.literals import closing, fence_at, parse, tidy_block
 
 NAME_KEYS = ("action", "tool", "toolname", "name", "function")
@@ -18,7 +19,6 @@ _PARAMETER = re.compile(
     r"""<parameter(?:=|\s++name=)["']?(\w++)["']?>(.*?)(</parameter>|(?=<parameter|</function)|\Z)""",
     re.S,
 )
-CALLED = re.compile(r"[*`]*+(?P<name>[\w.-]++(?:[ ]\w++)?)[*`]*+[ ]?(?=[(\[{])")
 _NAMED = re.compile(r"(?P<name>[\w.-]++)(?::[ ]|[ ]*+\r?\n\s*+(?=[`{]))")
 
 
@@ -57,8 +57,8 @@ def take_apart(action: str, written_input: str | None) -> Call:
         action = action[wrapping.end() :].removesuffix("</tool_call>").strip()
     fence = fence_at(action, 0)
     if fence:
-        action = action[fence.inside :].removeprefix("json").lstrip()
-    if opening := re.match(r"(?:\[\s*+)?(?=\{)", action):
+        action = action[fence.inside :].lstrip()
+    if opening := re.match(r"(?://[^\n]*+\s*+)*+(?:\[\s*+)?(?=\{)", action):
         return _from_object(leading_value(action[opening.end() :]))
     if fence:
         action = fence.content.strip()

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from react_ui.reader.arguments import fit
 from react_ui.reader.calls import (
     ANSWER_NAMES,
-    CALLED,
     Call,
     Unreadable,
     Written,
@@ -16,8 +15,9 @@ from react_ui.reader.calls import (
     squash,
     take_apart,
 )
-from react_ui.reader.labels import label_at
-from react_ui.reader.layout import NO_TOOL, Layout, clean_thought, lay_out
+from react_ui.reader.extents import CALLED
+from react_ui.reader.labels import clean_thought, label_at
+from react_ui.reader.layout import NO_TOOL, Layout, lay_out
 from react_ui.reader.literals import STRING, closing, decode, is_closed
 from react_ui.tools.tool import Arguments, Tool
 
@@ -58,7 +58,7 @@ def read(text: str, tools: Mapping[str, Tool]) -> Action | Answer | Retry:
         text = text[: half_stop.start()]
     else:
         layout = lay_out(text + "\n")
-    end = len(text[: layout.end].rstrip())
+    end = len(text[: layout.extent.end].rstrip())
     if not tools and (whole := _bare_reply(text)):
         return whole
     thought = clean_thought(layout.thought)
@@ -66,12 +66,14 @@ def read(text: str, tools: Mapping[str, Tool]) -> Action | Answer | Retry:
         if layout.kind == "prose":
             return _from_prose(layout, tools, end)
         if layout.kind == "answer":
-            return _answer(thought, layout.body, end)
-        call = take_apart(layout.body, layout.input)
+            return _answer(thought, layout.extent.body, end)
+        call = take_apart(layout.extent.body, layout.extent.input)
         return _from_call(call, thought or call.thought, tools, end)
     except Unreadable as problem:
         return Retry(
-            thought or clean_thought(layout.body * (layout.kind == "prose")), str(problem), end
+            thought or clean_thought(layout.extent.body * (layout.kind == "prose")),
+            str(problem),
+            end,
         )
 
 
@@ -93,7 +95,7 @@ def _answer(thought: str, text: str, end: int) -> Answer:
 
 
 def _from_prose(layout: Layout, tools: Mapping[str, Tool], end: int) -> Action | Answer:
-    prose = layout.body.strip()
+    prose = layout.extent.body.strip()
     before, _, last = prose.rpartition("\n")
     thought = clean_thought(layout.thought + before)
     called = CALLED.match(last)

@@ -1,6 +1,7 @@
 """The labels and tags that divide a turn, in each spelling that is tolerated."""
 
 import re
+from collections.abc import Collection
 
 SPELLINGS = {
     "thought": ("thought", "thoughts", "思考"),
@@ -17,14 +18,15 @@ _WORDS = "|".join(
     word.replace(" ", r"(?:\\?_|[ \t-]{0,2})") for words in SPELLINGS.values() for word in words
 )
 _LEAD = r"(?P<indent>[ \t\ufeff]*+)(?P<lead>(?:(?:\#{1,6}+|[->*•]|\d{1,2}[.)])[ \t]++)?)"
-LABEL = rf"""{_LEAD} (?P<bold>[*_`]{{0,3}}+) (?P<word>(?i:{_WORDS})) (?P<number>[ ]?\#?\d{{1,3}})?
+_PATTERN = rf"""{_LEAD} (?P<bold>[*_`]{{0,3}}+)
+    (?P<word>(?i:{_WORDS})) (?P<number>[ ]?\#?\d{{1,3}})?
     (?: (?P=bold)[ ]?[:：] | [ ]?[:：](?P<unbold>[ ]?(?P=bold))?
       | (?P<heading>(?P=bold)[ \t\r]*+(?=\n)) )"""
-_LABEL = re.compile(LABEL, re.X)
-# In the middle of a line, only the exact spelling is a label.
-INLINE = r"(?<=[.!?。][ ])(?=\*{0,2}(?:Action|Final[ ]Answer)\*{0,2}:)"
+_LABEL = re.compile(_PATTERN, re.X)
+_SPACE = re.compile(r"\s*+")
 
 THINK = "think|thinking|reasoning|thought"
+_THINK_TAG = re.compile(rf"</?(?:{THINK})>")
 CALL_TAG = r"<tool_call>|<function[=_ >]|<invoke[ ]|\[TOOL_CALLS\]|<\|python_tag\|>"
 ANSWER_TAG = r"<(?:final_)?answer>"
 END_TAG = r"</(?:final_)?answer>|<tool_response>|<\|(?:im_end|im_start|endoftext|eot_id)\|>"
@@ -48,7 +50,10 @@ class Label:
         self.indent = len(match["indent"])
         self.numbered = bool(match["number"])
         self.decoration = re.sub(r"\d+", "1", match["lead"].strip()) + match["bold"]
-        self.proper = match[0] in ("Action:", "Final Answer:")
+        inline = match.string[max(self.start - 1, 0) : self.start] == " "
+        self.proper = match[0] in ("Action:", "Final Answer:") and not inline
+        # In a sentence or a list, as a plan might have it.
+        self.casual = inline or match["lead"][:1] not in ("", "#", ">")
         # As in **Final Answer: 42**, where the emphasis closes after the text.
         self.open_bold = match["bold"] if match[0].count(match["bold"]) == 1 else ""
 
@@ -61,9 +66,35 @@ def label_at(text: str, start: int) -> Label | None:
     return Label(match) if match["heading"] is None or is_title else None
 
 
+def past_space(text: str, start: int, space: re.Pattern[str] = _SPACE) -> int:
+    match = space.match(text, start)
+    return match.end() if match else start
+
+
+def runs_on(text: str, label: Label) -> bool:
+    """A question and then a fresh thought: the model has gone on to an example of its own."""
+    if label.kind != "question":
+        return False
+    next_line = past_space(text, text.find("\n", label.end) + 1 or len(text))
+    following = label_at(text, next_line)
+    return following.kind == "thought" if following else text.startswith("Assistant:", next_line)
+
+
+def clean_thought(written: str, kinds: Collection[str] = ("thought",)) -> str:
+    """A thought without its tags, and without labels of these kinds."""
+    lines = _THINK_TAG.sub("\n", written).split("\n")
+    for index, line in enumerate(lines):
+        label = label_at(line + "\n", 0)
+        if label and label.kind in kinds:
+            lines[index] = line[label.end :].replace(label.open_bold, "", 1).lstrip()
+    return "\n".join(line.rstrip("\r") for line in lines).strip()
+
+
 def without_half_label(text: str) -> str:
     """Drops an ending that more text could turn into a label, a tag or a fence."""
     line = text.rfind("\n") + 1
+    for tag in _THINK_TAG.finditer(text, line):
+        line = tag.end()
     last = text[line:]
     if len(last) < 60:
         label = label_at(last, 0)

@@ -16,15 +16,19 @@ _STRING = r"""(?<!\w)(?P<raw>r)?(?:
     (?P<closed>.)?
 )"""
 STRING = re.compile(_STRING, re.S | re.X)
-_TOKEN = re.compile(
-    _STRING
-    + r"""| (?P<comment>(?<![^\s,{])(?://[^\n]*|\#[ ][^\n]*|/\*.*?(?:\*/|\Z)))
-    | (?P<opens>[(\[{]) | (?P<closes>[)\]}]) | (?P<constant>\b(?:True|False|None)\b)
-    | (?P<separator>[,;\n]|(?<=\S)[ ](?=\w++=))""",
-    re.S | re.X,
+_SYNTAX = r"""| (?P<opens>[(\[{]) | (?P<closes>[)\]}]) | (?P<constant>\b(?:True|False|None)\b)
+    | (?P<separator>[,;\n]|(?<=\S)[ ](?=\w++=))"""
+_IN_JSON = re.compile(
+    _STRING + r"| (?P<comment>(?://|\#[ ])[^\n]*+|/\*.*?(?:\*/|\Z))" + _SYNTAX, re.S | re.X
+)
+# In calculator(7 // 2) the slashes divide, so here a comment can only follow a whole argument.
+_IN_CALL = re.compile(
+    _STRING + r"| (?P<comment>(?<=[,\n])[ \t]*+(?://|\#[ ])[^\n]*+)" + _SYNTAX, re.S | re.X
 )
 _ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|.|\Z)|"', re.S)
-_FENCE = re.compile(r"(?P<mark>`{3,}+|~{3,}+)(?:[ \t]*+(?P<language>[\w+-]*+)[ \t\r]*+\n)?")
+_FENCE = re.compile(
+    r"(?P<mark>`{3,}+|~{3,}+)(?:[ \t]*+(?P<language>[\w+-]*+)[ \t\r]*+(?:\n|(?=\{)))?"
+)
 _CONSTANTS = {"True": "true", "False": "false", "None": "null"}
 
 
@@ -58,40 +62,33 @@ def tidy_block(text: str) -> str:
     return textwrap.dedent(text.replace("\r\n", "\n")).strip("\n").rstrip()
 
 
+def _is_string(token: re.Match[str]) -> bool:
+    return bool(token["triple"]) or token["body"] is not None
+
+
 def closing(text: str, start: int) -> int | None:
     """The offset past the string or bracket that opens at `start`, if it ever closes."""
     depth = 0
-    position = start
-    while token := _TOKEN.search(text, position):
-        position = token.end()
-        if token["comment"] and text[start] != "{" and not _is_own_line_end(text, token):
-            position = token.start() + 1  # floor division, as in calculator(7 // 2)
-            continue
-        if (token["triple"] or token["body"] is not None) and not is_closed(token):
+    for token in (_IN_JSON if text[start] == "{" else _IN_CALL).finditer(text, start):
+        if _is_string(token) and not is_closed(token):
             return None
         depth += bool(token["opens"]) - bool(token["closes"])
         if depth <= 0:
-            return position
+            return token.end()
     return None
-
-
-def _is_own_line_end(text: str, comment: re.Match[str]) -> bool:
-    return text[max(comment.start() - 4, 0) : comment.start()].rstrip(" ").endswith((",", "\n"))
 
 
 def parse(text: str) -> Any:
     """The value of one whole literal. Raises ValueError for anything else."""
 
     def as_json(token: re.Match[str]) -> str:
-        if token["triple"] or token["body"] is not None:
+        if _is_string(token):
             if not is_closed(token):
                 raise ValueError("a string is not closed")
             return json.dumps(decode(token))
-        if token["comment"] and text.startswith(("{", "[")):
-            return ""
-        return _CONSTANTS.get(token[0], token[0])
+        return "" if token["comment"] else _CONSTANTS.get(token[0], token[0])
 
-    cleaned = _TOKEN.sub(as_json, text)
+    cleaned = (_IN_JSON if text.startswith("{") else _IN_CALL).sub(as_json, text)
     try:
         try:
             return json.loads(cleaned)
@@ -107,11 +104,9 @@ def items(text: str) -> Iterator[str]:
     """The parts of an argument list, split outside strings and brackets, without comments."""
     depth = position = 0
     pieces: list[str] = []
-    for token in _TOKEN.finditer(text + "\n"):
+    for token in _IN_CALL.finditer(text):
         depth += bool(token["opens"]) - bool(token["closes"])
         if depth == 0 and (token["separator"] or token["comment"]):
-            if token["comment"] and not _is_own_line_end(text, token):
-                continue
             pieces.append(text[position : token.start()])
             position = token.end()
     pieces.append(text[position:])
@@ -131,10 +126,7 @@ def fence_at(text: str, start: int) -> Fence | None:
     opening = _FENCE.match(text, start)
     if not opening:
         return None
-    mark = opening["mark"]
-    # Only at the end of a line, so that print("```") does not close it; nor does a comment.
-    closer = re.compile(rf"(?<![`~])(?<!# ){mark}{mark[0]}*+(?=[ \t\r]*+$)", re.M)
-    close = closer.search(text, opening.end())
+    close = _fence_close(text, opening)
     return Fence(
         language=(opening["language"] or "").lower(),
         content=text[opening.end() : close.start() if close else None],
@@ -142,3 +134,20 @@ def fence_at(text: str, start: int) -> Fence | None:
         end=close.end() if close else len(text),
         closed=close is not None,
     )
+
+
+def _fence_close(text: str, opening: re.Match[str]) -> re.Match[str] | None:
+    """A mark at the start of a line, or failing that one that is indented or follows text."""
+    mark = opening["mark"]
+    marks = rf"(?<![`~])(?P<mark>{mark}{mark[0]}*+)(?=[ \t\r]*+$)|\n(?:{mark}.*\w|Observation)"
+    in_margin = opening[0].endswith("\n") and text.endswith("\n", 0, opening.start())
+    loose = None
+    for found in re.compile(marks, re.M).finditer(text, opening.end()):
+        if not found["mark"]:
+            if loose:
+                break
+        elif text[found.start() - 1] == "\n" or not in_margin:
+            return found
+        else:
+            loose = loose or found
+    return loose

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from react_ui.reader.calls import ANSWER_NAMES, CALLED, squash
+from react_ui.reader.calls import ANSWER_NAMES, squash
+from react_ui.reader.extents import CALLED, Extent
 from react_ui.reader.finished import ANSWER_KEY
-from react_ui.reader.labels import SPELLINGS, label_at, without_half_label
-from react_ui.reader.layout import NO_TOOL, Layout, clean_thought, lay_out
+from react_ui.reader.labels import SPELLINGS, clean_thought, label_at, without_half_label
+from react_ui.reader.layout import NO_TOOL, lay_out
 from react_ui.reader.literals import STRING, closing, decode
 
 _SHOWN_WITHOUT_LABEL = tuple(SPELLINGS.keys() - {"argument"})
@@ -19,6 +20,7 @@ _ANSWER_FIELD = re.compile(
     r"""\b(?:action_input|arguments|final_answer)["']?\s*+:\s*+(?:\{\s*+["']\w++["']\s*+:\s*+)?"""
 )
 _THOUGHT_FIELD = re.compile(r"""\bthought["']?\s*+:\s*+""")
+_OPENING_FENCE = re.compile(r"\A\s*+```\w*+\s*+(?=\W*+thought)", re.I)
 _FENCE_LINE = re.compile(r"^[ \t]*+```\w*+[ \t\r]*+(?:\n|\Z)", re.M)
 
 
@@ -31,60 +33,60 @@ class Preview:
 
 
 def preview(text: str) -> Preview:
-    layout = lay_out(without_half_label(text))
-    if layout.kind == "prose":
-        written = layout.thought + _HALF_BLOB.sub("", layout.body, count=1)
-        written = re.sub(r"\A\s*+```\w*+\s*+(?=(?i:\W*+thought))", "", written)
-        return Preview(clean_thought(written, _SHOWN_WITHOUT_LABEL), "", "", False)
-    if layout.tentative:
-        written = without_half_label(text)
+    text = without_half_label(text)
+    layout = lay_out(text)
+    extent = layout.extent
+    if layout.kind == "prose" or layout.tentative:
+        written = _OPENING_FENCE.sub("", _HALF_BLOB.sub("", text, count=1), count=1)
         return Preview(clean_thought(written, _SHOWN_WITHOUT_LABEL), "", "", False)
     thought = clean_thought(layout.thought, _SHOWN_WITHOUT_LABEL)
     if layout.kind == "answer":
-        before, _, last = layout.body.rpartition("\n")
-        undecided = before and not layout.over and layout.end == len(text) and label_at(last, 0)
-        return Preview(thought, "", before.rstrip() if undecided else layout.body, layout.over)
-    if re.match(r"(?:```\w*+|<tool_call>)?[\s\[]*+(?:\{|\Z)", layout.body):
-        return _of_blob(thought, layout)
-    return _of_named(thought, layout)
+        before, _, last = extent.body.rpartition("\n")
+        label = label_at(last, 0) if before and extent.end == len(text) else None
+        # Whether this line is part of the answer depends on what comes after its label.
+        undecided = label and label.kind in ("action", "question")
+        return Preview(thought, "", before.rstrip() if undecided else extent.body, extent.over)
+    if re.match(r"(?:```\w*+|<tool_call>)?[\s\[]*+(?:\{|\Z)", extent.body):
+        return _of_blob(thought, extent)
+    return _of_named(thought, extent)
 
 
-def _of_blob(thought: str, layout: Layout) -> Preview:
-    blob = layout.body
+def _of_blob(thought: str, extent: Extent) -> Preview:
+    blob = extent.body
     if not thought and (field := _THOUGHT_FIELD.search(blob)):
         thought = _string_so_far(blob, field.end())
     name = _NAME_FIELD.search(blob)
     if name and squash(name[1]) not in ANSWER_NAMES:
         shown = _FENCE_LINE.sub("", re.sub(r"</?tool_call>", "", blob))
-        return Preview(thought, shown.strip(), "", layout.over)
+        return Preview(thought, shown.strip(), "", extent.over)
     field = _ANSWER_FIELD.search(blob)
     is_answer = field and (name or field[0].startswith("final"))
     answer = _string_so_far(blob, field.end()) if field and is_answer else ""
-    return Preview(thought, "", answer, layout.over)
+    return Preview(thought, "", answer, extent.over)
 
 
-def _of_named(thought: str, layout: Layout) -> Preview:
-    action = layout.body.strip()
+def _of_named(thought: str, extent: Extent) -> Preview:
+    action = extent.body.strip()
     called = CALLED.match(action)
     name = squash(called["name"] if called else action.partition(":")[0])
-    if name in ANSWER_NAMES and (called or layout.input is not None):
-        given = (layout.input or "").strip()
-        if called and layout.input is None:
+    if name in ANSWER_NAMES and (called or extent.input is not None):
+        given = (extent.input or "").strip()
+        if called and extent.input is None:
             end = closing(action, called.end())
             given = action[called.end() + 1 : end - 1 if end else None].lstrip()
         key = ANSWER_KEY.match(given)
         given = given[key.end() :] if key else given
         if STRING.match(given):
             given = _string_so_far(given, 0)
-        elif not layout.over and re.fullmatch(r"[a-z_]*+\s*+|\{.*", given, re.S):
+        elif not extent.over and re.fullmatch(r"[a-z_]*+\s*+|\{.*", given, re.S):
             given = ""  # it may yet be the name of an argument
-        return Preview(thought, "", given, layout.over)
+        return Preview(thought, "", given, extent.over)
     if NO_TOOL.match(action) or any(each.startswith(name) for each in (*ANSWER_NAMES, "none")):
-        return Preview(thought, "", "", layout.over)
-    written = _FENCE_LINE.sub("", (layout.input or "").lstrip()).strip()
+        return Preview(thought, "", "", extent.over)
+    written = _FENCE_LINE.sub("", (extent.input or "").lstrip()).strip()
     if not written.strip("`"):
         written = ""
-    return Preview(thought, f"{action}\n{written}".strip(), "", layout.over)
+    return Preview(thought, f"{action}\n{written}".strip(), "", extent.over)
 
 
 def _string_so_far(text: str, start: int) -> str:

@@ -6,7 +6,7 @@ from queue import Empty, SimpleQueue
 from react_ui.models.protocol import Chunk, Message, Model
 
 SECONDS_BETWEEN_CHUNKS = 0.2
-News = Chunk | Exception | None  # None is the end
+News = Chunk | BaseException | None  # None is the end
 
 
 def relayed(news: SimpleQueue[News]) -> Generator[Chunk, None, None]:
@@ -18,7 +18,7 @@ def relayed(news: SimpleQueue[News]) -> Generator[Chunk, None, None]:
             item = Chunk()
         if item is None:
             return
-        if isinstance(item, Exception):
+        if isinstance(item, BaseException):
             raise item
         yield item
 

@@ -1,0 +1,84 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from stand_in import serving
+
+from react_ui.models.protocol import Request
+from react_ui.models.zero_gpu import on_zero_gpu, seconds_for
+
+
+@pytest.fixture(scope="module")
+def visited(tmp_path_factory):
+    """What the visitors got, and what the platform's scheduler was asked."""
+    if sys.platform != "linux":
+        pytest.skip("ZeroGPU workers need Linux")
+    calls = []
+
+    def scheduler(exchange):
+        url = urlsplit(exchange.path)
+        query = dict(parse_qsl(url.query))
+        calls.append((url.path, query))
+        if query.get("token") == "spent":
+            return exchange.reply({"left": 3, "wait": 3600}, 429)
+        granted = {"idle": True, "nvidiaIndex": 0, "nvidiaUUID": "0", "allowToken": str(len(calls))}
+        exchange.reply(granted)
+
+    home = tmp_path_factory.mktemp("zero")
+    (home / "cgroup").write_text("0::/test\n")
+    with serving(scheduler) as url:
+        variables = {
+            "HOME": str(home),
+            "SPACES_ZERO_GPU": "true",
+            "SPACES_ZERO_DEVICE_API_URL": url,
+            "ZEROGPU_PROC_SELF_CGROUP_PATH": str(home / "cgroup"),
+        }
+        program = [sys.executable, Path(__file__).with_name("zero_gpu_visitor.py")]
+        printed = subprocess.check_output(program, env=os.environ | variables, timeout=120)
+    return json.loads(printed.splitlines()[-1]), calls
+
+
+def test_generation_is_in_a_worker_and_tools_are_in_the_parent(visited):
+    results, _ = visited
+    assert int(results["a"]["answer"].split()[-1]) != results["parent"]
+    assert results["a"]["seen"][0] == "parent"
+
+
+def test_errors_keep_their_message_and_cost_one_run(visited):
+    results, _ = visited
+    assert results["b"]["error"] == "Shorten the question."
+    assert "CUDA is out of memory" in results["c"]["error"]
+    assert "aborted" in results["d"]["error"]
+    assert results["f"]["answer"].startswith("The worker is")
+
+
+def test_a_spent_quota_points_to_the_tour(visited):
+    error = visited[0]["spent"]["error"]
+    assert "used up" in error
+    assert "tour" in error
+    assert "1:00:00" in error
+
+
+def test_each_step_is_charged_to_its_visitor_and_given_back(visited):
+    _, calls = visited
+    asked = [query for path, query in calls if path == "/schedule"]
+    assert [query.get("token") for query in asked] == [*"aabcde", "spent", *"ff"]  # no warm-up
+    assert sum(path == "/release" for path, _ in calls) == len(asked) - 1
+    assert asked[0]["durationSeconds"] != asked[5]["durationSeconds"]
+
+
+def test_the_duration_fits_the_request():
+    def seconds(characters, tokens):
+        return seconds_for(Request([{"role": "user", "content": "x" * characters}], tokens))
+
+    assert seconds(100, 50) < seconds(100, 500) < seconds(50_000, 500) < seconds(100, 9000) == 60
+
+
+@pytest.mark.parametrize(("value", "expected"), [("true", True), ("1", True), ("false", False)])
+def test_knows_the_platform(monkeypatch, value, expected):
+    monkeypatch.setenv("SPACES_ZERO_GPU", value)
+    assert on_zero_gpu() is expected

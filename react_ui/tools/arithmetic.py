@@ -1,4 +1,4 @@
-"""The calculator's numbers: exact fractions where possible, floats otherwise, all of bounded size."""
+"""The calculator's numbers: exact fractions where possible, else floats, all of bounded size."""
 
 import math
 import operator
@@ -59,7 +59,7 @@ def write_number(value: Number) -> str:
 def add(left: Number, right: Number) -> Number:
     total = left + right
     # What is left when two floats cancel, as in sqrt(2)^2 - 2, is rounding error.
-    return 0.0 if isinstance(total, float) and abs(total) < _NOISE * abs(left) else total
+    return 0.0 if isinstance(total, float) and abs(total) < _NOISE * math.fabs(left) else total
 
 
 def divide(left: Number, right: Number) -> Number:
@@ -100,6 +100,8 @@ def _refuse_beyond(digits: float) -> None:
 
 def exact(value: Number) -> int | Fraction:
     """Drops float noise where it would tip a result, as in floor(log(1000, 10))."""
+    if isinstance(value, float) and abs(value) >= 10**_FLOAT_DIGITS:
+        raise ToolError("A number here is too big for its last digits to be known.")
     number: int | Fraction = bounded(
         Fraction(f"{value:.{_FLOAT_DIGITS}g}") if isinstance(value, float) else value
     )
@@ -127,14 +129,14 @@ def _round(value: Number, digits: Number = 0) -> Number:
     """Halves go away from zero, as taught at school, not to the even digit."""
     _refuse_beyond(abs(_whole(digits)))
     scale = Fraction(10) ** _whole(digits)
-    size = math.floor(abs(exact(value)) * scale + Fraction(1, 2)) / scale
+    size = math.floor(abs(Fraction(exact(value))) * scale + Fraction(1, 2)) / scale
     return -size if value < 0 else size
 
 
 def _pow(base: Number, exponent: Number, modulus: Number | None = None) -> Number:
     if modulus is None:
         return power(base, exponent)
-    if max(abs(exponent), abs(modulus)) > 10**300:
+    if max(abs(_whole(exponent)), abs(_whole(modulus))) > 10**300:
         raise ValueError("its exponent and modulus may have at most 300 digits")
     return pow(_whole(base), _whole(exponent), _whole(modulus))
 
@@ -155,7 +157,7 @@ def _comb(total: Number, chosen: Number) -> int:
 
 def _range(*bounds: Number) -> list[int]:
     numbers = range(*map(_whole, bounds))
-    if max(map(abs, bounds)) > 10**15 or len(numbers) > _MAX_RANGE:
+    if max(abs(numbers.start), abs(numbers.stop)) > 10**15 or len(numbers) > _MAX_RANGE:
         raise ValueError(f"it may hold at most {_MAX_RANGE:,} numbers, of up to 15 digits")
     return list(numbers)
 

@@ -12,10 +12,10 @@ T = TypeVar("T")
 _POLL_SECONDS = 0.05
 
 
-async def unless_cancelled(work: Awaitable[T], cancelled: threading.Event) -> T:
+async def unless_cancelled(work: Awaitable[T], *signals: threading.Event) -> T:
     task = asyncio.ensure_future(work)
     while not task.done():
-        if cancelled.is_set():
+        if any(signal.is_set() for signal in signals):
             task.cancel()
             await asyncio.wait([task])
             raise ToolError("The tool was stopped.")

@@ -13,6 +13,7 @@ from react_ui.tools.tool import ToolError, make_tool
 MAX_CHARACTERS = 4_000
 _MAX_DEPTH = 60
 _MAX_LISTED = 200_000
+_DECIMAL_COMMA = "Give one expression, and write decimals with a point, as in 1.5."
 
 _PRODUCTS: dict[str, Callable[[Any, Any], Number]] = {
     "*": operator.mul,
@@ -20,9 +21,14 @@ _PRODUCTS: dict[str, Callable[[Any, Any], Number]] = {
     "//": lambda left, right: arithmetic.exact(left) // arithmetic.exact(right),
     "mod": lambda left, right: arithmetic.exact(left) % arithmetic.exact(right),
 }
+_PREFIXES: dict[str, Callable[[Any], Any]] = {
+    "+": operator.pos,
+    "-": operator.neg,
+    "√": FUNCTIONS["sqrt"],
+}
 _SUFFIXES: dict[str, Callable[[Any], Number]] = {
     "%": lambda value: arithmetic.divide(value, 100),
-    "!": FUNCTIONS["factorial"],
+    "!": lambda value: _called("factorial", [value]),
     "°": math.radians,
 }
 
@@ -77,7 +83,7 @@ class _Evaluator:
             term, percent = self._term()
             term = _number(term) if sign == "+" else -_number(term)
             if percent and not all_percent:  # 80 + 15% is 92, as on a pocket calculator
-                if raised or abs(value) < 1:
+                if raised or -1 < value < 1:
                     raise ToolError("Say what the percentage is of, as in 80 + 15% * 80.")
                 term, raised = term * value, True
             value = bounded(arithmetic.add(value, term))
@@ -104,9 +110,8 @@ class _Evaluator:
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise ToolError("The expression is nested too deeply. Work it out in parts.")
-        if sign := self._take("+", "-", "√"):
-            operation = {"+": operator.pos, "-": operator.neg, "√": FUNCTIONS["sqrt"]}[sign]
-            value = operation(_number(self._signed()))
+        if sign := self._take(*_PREFIXES):
+            value = _PREFIXES[sign](_number(self._signed()))
         else:
             value = self._atom()
             while suffix := self._take(*_SUFFIXES):
@@ -118,12 +123,8 @@ class _Evaluator:
 
     def _atom(self) -> Any:
         token = self._next
-        if self._take("("):
-            value = self._sum()
-            self._close(")")
-            return value
-        if self._take("["):
-            values = self._items("]")
+        if self._take("(", "["):
+            values = self._items(")" if token == "(" else "]")
             return values[0] if len(values) == 1 else [_number(each) for each in values]
         if self._take(*CONSTANTS):
             return CONSTANTS[token]
@@ -137,14 +138,7 @@ class _Evaluator:
     def _call(self, name: str) -> Any:
         if not self._take("("):
             raise ToolError(f"Put brackets after {name}, as in {name}(2).")
-        arguments = self._items(")")
-        try:
-            value = FUNCTIONS[name](*arguments)
-        except TypeError:
-            raise ToolError(f"{name}() was given the wrong number or kind of values.") from None
-        except ValueError as error:
-            reason = str(error).replace("math domain error", "it is not defined there")
-            raise ToolError(f"{name}() has no result: {reason}.") from None
+        value = _called(name, self._items(")"))
         self._listed += len(value) if isinstance(value, list) else 0
         if self._listed > _MAX_LISTED:
             raise ToolError("The ranges hold too many numbers.")
@@ -166,10 +160,20 @@ class _Evaluator:
         if not token:
             return ToolError("The expression is incomplete. Write it like (12 + 8) * 5.")
         if token == ",":
-            return ToolError("Give one expression, and write decimals with a point, as in 1.5.")
+            return ToolError(_DECIMAL_COMMA)
         if _is_number(token):
             return ToolError(f"An operator is missing before {token}.")
         return ToolError(f"Cannot read '{token}'. Use only numbers and operators, as in 12 * 5.")
+
+
+def _called(name: str, arguments: list[Any]) -> Any:
+    try:
+        return FUNCTIONS[name](*arguments)
+    except TypeError:
+        raise ToolError(f"{name}() was given the wrong number or kind of values.") from None
+    except ValueError as error:
+        reason = str(error).replace("math domain error", "it is not defined there")
+        raise ToolError(f"{name}() has no result: {reason}.") from None
 
 
 def _is_number(token: str) -> bool:
@@ -178,7 +182,7 @@ def _is_number(token: str) -> bool:
 
 def _number(value: Any) -> Number:
     if isinstance(value, list):
-        raise ToolError("A list can only go in a function, as in sum([1, 2, 3]).")
+        raise ToolError(f"A list can only go in a function such as sum(). {_DECIMAL_COMMA}")
     number: Number = value
     return number
 

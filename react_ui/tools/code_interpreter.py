@@ -1,12 +1,14 @@
 """Runs model-written Python. Its variables live in the conversation's steps, never in the tool."""
 
 import secrets
+import time
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from react_ui.files import table_csv_paths, told_apart
 from react_ui.run import Attachment, Step
-from react_ui.tools.sandbox import Sandbox, WorkerLostError, open_sandbox
+from react_ui.tools.sandbox import MAX_SECONDS, Sandbox, WorkerLostError, open_sandbox
 from react_ui.tools.snippet import prepare
 from react_ui.tools.tool import ToolContext, ToolError, ToolResult, make_tool
 
@@ -40,14 +42,17 @@ class _RebuildError(Exception):
 
 
 def _run_after(memory: _Memory, code: str, context: ToolContext, note: str = "") -> ToolResult:
+    snippet = prepare(code)
+    if snippet.doubtful_power:
+        note = f"{note} In Python ^ is XOR. For a power, use **.".strip()
     rebuilding = False
     try:
         with open_sandbox(_table_files(context.files), memory.seed, context.cancelled) as sandbox:
             sandbox.start(memory.dump and zlib.decompress(memory.dump))
             rebuilding = True
-            note = _run_again(sandbox, memory.again) or note
+            note = f"{_run_again(sandbox, memory.again)} {note}".strip()
             rebuilding = False
-            text = sandbox.run(prepare(code))
+            text = sandbox.run(snippet)
             dump = sandbox.dump()
     except ToolError as error:
         if rebuilding and not context.cancelled.is_set():
@@ -76,7 +81,10 @@ def _memory_after(steps: tuple[Step, ...]) -> _Memory:
 def _run_again(sandbox: Sandbox, steps: tuple[Step, ...]) -> str:
     """Gives a note if the variables may not be what they were, as after random numbers."""
     same = True
+    deadline = time.monotonic() + MAX_SECONDS
     for step in steps:
+        if time.monotonic() > deadline:
+            raise _RebuildError
         try:
             text = sandbox.run(prepare(str(step.arguments.get("code"))[:MAX_CODE_CHARACTERS]))
         except WorkerLostError:
@@ -84,8 +92,8 @@ def _run_again(sandbox: Sandbox, steps: tuple[Step, ...]) -> str:
         except ToolError:  # its file is no longer attached, say
             same = False
         else:
-            comparable = step.observation_by == "tool" and not step.clipped
-            same = same and not (comparable and not (step.observation or "").startswith(text))
+            if step.observation_by == "tool" and not step.clipped:
+                same &= (step.observation or "").startswith(text.strip())
     return "" if same else "Earlier code was run again and gave other results than before."
 
 
@@ -96,15 +104,12 @@ def _noted(text: str, note: str) -> str:
 def _table_files(files: tuple[Attachment, ...]) -> dict[str, Path]:
     """Each table as a clean CSV, under its own name and that of the file it came from."""
     paths: dict[str, Path] = {}
-    for file in files:
-        if file.kind == "table" and file.content.value is not None:
-            from react_ui.files import table_csv_paths
-
-            tables = table_csv_paths(file)
-            for name, path in tables.items():
-                paths[f"{name}.csv"] = paths[name] = path
-            if len(tables) == 1:
-                [paths[file.name]] = tables.values()
+    for file in told_apart(files):
+        tables = table_csv_paths(file)
+        if len(tables) == 1:
+            paths.setdefault(file.name, *tables.values())
+        for name, path in tables.items():
+            paths[f"{name}.csv"] = paths[name] = path
     return paths
 
 

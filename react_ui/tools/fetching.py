@@ -4,7 +4,7 @@ import asyncio
 import socket
 
 import httpx
-import safehttpx
+import safehttpx  # type: ignore[import-untyped]
 
 from react_ui.tools.tool import ToolError
 

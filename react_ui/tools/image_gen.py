@@ -57,7 +57,7 @@ async def _generate(model_or_url: str, prompt: str) -> "Image":
     # The libraries' messages are not passed on: they hold the endpoint's URL, which may be secret.
     try:
         async with AsyncInferenceClient(model_or_url, token=_token_for(model_or_url)) as client:
-            image = await client.text_to_image(prompt)
+            image: Image = await client.text_to_image(prompt)
         image.load()
     except HfHubHTTPError as error:
         status = error.response.status_code

@@ -11,7 +11,7 @@ import shlex
 import sys
 import threading
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from pydantic import ValidationError
@@ -49,6 +49,12 @@ def mcp_tools(command_or_url: str) -> list[Tool]:
     ]
 
 
+class _Connection(NamedTuple):
+    portal: "BlockingPortal"
+    session: "ClientSession"
+    broken: threading.Event  # over HTTP the SDK leaves a call waiting when its transport fails
+
+
 class _Server:
     def __init__(self, address: str) -> None:
         self.listed: list[types.Tool] = []
@@ -58,18 +64,19 @@ class _Server:
         # Arguments and URLs may hold keys, so messages give only this.
         self._name = urlsplit(address).hostname if self._is_url else self._command[0]
         self._lock = threading.RLock()
-        self._open: tuple[BlockingPortal, ClientSession] | None = None
+        self._open: _Connection | None = None
         self._resources = contextlib.ExitStack()
 
-    def connect(self) -> "tuple[BlockingPortal, ClientSession]":
+    def connect(self) -> _Connection:
         from anyio.from_thread import start_blocking_portal
 
         with self._lock:
             if self._open is None:
                 try:
                     portal = self._resources.enter_context(start_blocking_portal())
-                    session = portal.wrap_async_context_manager(self._session())
-                    self._open = portal, self._resources.enter_context(session)
+                    broken = threading.Event()
+                    session = portal.wrap_async_context_manager(self._session(broken))
+                    self._open = _Connection(portal, self._resources.enter_context(session), broken)
                 except Exception as error:
                     self.close()
                     raise ToolError(
@@ -84,19 +91,17 @@ class _Server:
             self._resources.close()
 
     def call(self, name: str, arguments: Arguments, context: ToolContext) -> ToolResult:
-        from mcp import McpError, types
-
-        portal, session = connection = self.connect()
+        connection = self.connect()
         try:
-            result = portal.call(
-                lambda: unless_cancelled(session.call_tool(name, arguments), context.cancelled)
+            request = connection.session.call_tool(name, arguments)
+            result = connection.portal.call(
+                unless_cancelled, request, context.cancelled, connection.broken
             )
         except Exception as error:
-            if isinstance(error, McpError) and error.error.code != types.CONNECTION_CLOSED:
-                if error.error.message != "Session terminated":  # an HTTP server has restarted
-                    raise ToolError(error.error.message) from None
-            elif isinstance(error, ToolError) and not self._is_url:
+            if context.cancelled.is_set():
                 raise
+            if not (connection.broken.is_set() or _is_disconnection(error)):
+                raise ToolError(_cause(error)) from None
             with self._lock:
                 if self._open is connection:
                     self.close()
@@ -104,7 +109,7 @@ class _Server:
         return _as_result(result)
 
     @contextlib.asynccontextmanager
-    async def _session(self) -> "AsyncIterator[ClientSession]":
+    async def _session(self, broken: threading.Event) -> "AsyncIterator[ClientSession]":
         import anyio
         from mcp import ClientSession, types
 
@@ -117,7 +122,10 @@ class _Server:
                     further = types.PaginatedRequestParams(cursor=page.nextCursor)
                     page = await session.list_tools(params=further)
                     self.listed += page.tools
-            yield session
+            try:
+                yield session
+            finally:
+                broken.set()
 
     def _transport(self) -> contextlib.AbstractAsyncContextManager[Any]:
         from mcp import StdioServerParameters, stdio_client
@@ -146,6 +154,15 @@ def _split_command(command: str) -> tuple[dict[str, str], list[str]]:
     if not words:
         raise InputError("Give the MCP server's command or URL.")
     return variables, words
+
+
+def _is_disconnection(error: Exception) -> bool:
+    import anyio
+    from mcp import McpError
+
+    if isinstance(error, McpError):  # the second is the SDK's word for a restarted HTTP server
+        return error.error.message in ("Connection closed", "Session terminated")
+    return isinstance(error, anyio.ClosedResourceError | anyio.BrokenResourceError)
 
 
 def _cause(error: BaseException) -> str:

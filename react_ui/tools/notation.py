@@ -10,7 +10,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("×✕✖·⋅∙∗", "*")
     | dict.fromkeys("÷∕⁄", "/")
     | dict.fromkeys("−–—", "-")
-    | dict.fromkeys("$€£¥₹＄￥￡", "")
+    | dict.fromkeys("$€£¥₹＄￥￡", " ")
     | {"π": " pi ", "{": "(", "}": ")"}
 )
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
@@ -22,15 +22,17 @@ _SYNONYMS = {"**": "^", "x": "*", "of": "*", "times": "*", "plus": "+", "minus":
 _GROUPED_NUMBER = re.compile(r"(?<![\w.])[1-9]\d{0,2}(?:,\d{3}(?!\d))+")
 # As one number these would leave max() or comb() nothing to do, so they are lists.
 _PLAINLY_A_LIST = re.compile(r"\d{1,3},[1-9]\d\d|[1-9]\d\d(?:,[1-9]\d\d)+")
-_TAKE_SEVERAL = (
-    "[ atan2 comb copysign fmod gcd hypot isclose lcm ldexp log max mean min nextafter perm pow "
-    "prod range remainder sum"
-).split()
+_TAKES_SEVERAL = re.compile(
+    r"\[|atan2|comb|copysign|fmod|gcd|hypot|isclose|lcm|ldexp|log|max|mean|min|nextafter|perm|pow"
+    r"|prod|range|remainder|sum"
+)
 _REMAINDER = re.compile(r"%(?=\s*(?!(?:of|x|times|plus|minus)(?![a-z]))[\w.(√])|(?<=\s)%(?=\s*-\S)")
 _REFUSED = {
     r"(?<![\w.])(?<!e[-+])0[\dx]": "A number cannot start with 0. For dates and times, use code.",
     r"!\s*!": "Write (n!)! or the product in full, not !!.",
-    r"\S%\s+[\d(]|\S%-[\d.]+(?![\d.%])": "Write 15% * 80 for a percentage, or 10 % 3 for a remainder.",
+    r"\S%\s+\d|\S%\s*\(|\S%-[\d.]+(?![\d.%])": (
+        "Write 15% * 80 for a percentage, or 10 % 3 for a remainder."
+    ),
     r"=|<|>": "Give one expression, with no = or comparison, such as (12 + 8) * 5.",
 }
 
@@ -71,6 +73,8 @@ def _without_thousands_commas(text: str) -> str:
             brackets.append(_Bracket("[" if mark[0] == "[" else mark[1] or "", mark.end()))
         elif len(brackets) > 1:
             bracket = brackets.pop()
+            if text.startswith("((", bracket.start - 2) and text.startswith("))", mark.start()):
+                bracket.opener = brackets[-1].opener  # sum((1,250)) is sum(1,250)
             if _commas_separate(text, bracket, mark.start(), possible):
                 separators.update(bracket.commas)
     dropped = possible - separators
@@ -81,7 +85,7 @@ def _commas_separate(text: str, bracket: _Bracket, end: int, possible: set[int])
     """Whether the commas that look like the one in 1,250 part the arguments in this bracket."""
     doubtful = [index for index in bracket.commas if index in possible and text[index + 1] != "0"]
     spaced = any(text[index + 1] == " " for index in bracket.commas)
-    if bracket.opener not in _TAKE_SEVERAL or spaced or not doubtful:
+    if not _TAKES_SEVERAL.fullmatch(bracket.opener) or spaced or not doubtful:
         return False
     if bracket.opener != "log" and _PLAINLY_A_LIST.fullmatch(text, bracket.start, end):
         return True

@@ -1,5 +1,6 @@
 """Other people's tools: plain functions, LangChain tools, and Python files that hold them."""
 
+import dataclasses
 import importlib.util
 import inspect
 import os
@@ -12,6 +13,7 @@ from typing import Any
 from pydantic import PydanticUserError
 
 from react_ui.settings import InputError
+from react_ui.tools.awaiting import finish
 from react_ui.tools.foreign import tool_from_schema
 from react_ui.tools.tool import Arguments, Tool, ToolContext, make_tool
 
@@ -26,7 +28,7 @@ def as_tool(thing: object) -> Tool:
     if not callable(thing) or inspect.isclass(thing) or not name.isidentifier():
         raise InputError(f"A tool must be a named function or a LangChain tool, unlike {thing!r}.")
     try:
-        return make_tool(thing)
+        return _stoppable(make_tool(thing))
     except (NameError, TypeError, ValueError, PydanticUserError) as error:
         if isinstance(error, InputError):
             raise
@@ -93,10 +95,21 @@ def _is_langchain_tool(thing: object) -> bool:
 def _from_langchain(tool: Any) -> Tool:
     described = tool.tool_call_schema
     schema = described if isinstance(described, dict) else described.model_json_schema()
-    if tool.args_schema is None:  # the one-string Tool class describes its input only here
-        schema = {"properties": tool.args, "required": schema.get("required") or list(tool.args)}
+    if tool.args_schema is None:  # that schema would then list LangChain's own parameters too
+        required = [name for name, each in tool.args.items() if "default" not in each]
+        schema = {**schema, "properties": tool.args, "required": required}
 
     def call(arguments: Arguments, context: ToolContext) -> object:
         return tool.ainvoke(arguments)  # runs a sync tool too
 
-    return tool_from_schema(tool.name, tool.description, schema, call)
+    return _stoppable(tool_from_schema(tool.name, tool.description, schema, call))
+
+
+def _stoppable(tool: Tool) -> Tool:
+    """Stop cancels an async tool. A plain one cannot be interrupted, and is left to finish."""
+
+    def call(arguments: Arguments, context: ToolContext) -> object:
+        value = tool.call(arguments, context)
+        return finish(value, context.cancelled) if inspect.isawaitable(value) else value
+
+    return dataclasses.replace(tool, call=call)

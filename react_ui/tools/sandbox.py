@@ -4,13 +4,13 @@ import contextlib
 import os
 import signal
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pydantic_monty as monty
 
-from react_ui.tools.snippet import RESULT, Snippet
+from react_ui.tools.snippet import RESULT, STATISTICS, Snippet
 from react_ui.tools.tool import ToolError
 
 MAX_SECONDS = 10
@@ -20,20 +20,29 @@ _MAX_PRINTED_CHARACTERS = 1_000_000
 _POLL_SECONDS = 0.05
 _WORKERS = threading.BoundedSemaphore(8)
 
-_EXTRA_MODULES = {path.name: path for path in Path(__file__).with_name("sandbox_lib").glob("*.py")}
-_READY_MODULES = "math, statistics, random, datetime, re, json, csv, itertools, collections"
-MODULES = ", ".join(
-    [_READY_MODULES, "functools, decimal, time", *sorted(p.stem for p in _EXTRA_MODULES.values())]
+_EXTRA_MODULES = {
+    path.name: path
+    for path in Path(__file__).with_name("sandbox_lib").glob("*.py")
+    if path.stem != "__init__"
+}
+MODULES = (
+    "math, statistics, random, datetime, re, json, csv, itertools, collections, "
+    "functools, decimal, fractions, string, calendar"
 )
 # Small models forget their imports.
 _PRELUDE = f"""
-import {_READY_MODULES}
+import math, random, datetime, re, json, csv, itertools, collections, functools
+import {STATISTICS} as statistics
 from math import ceil, comb, factorial, floor, gcd, pi, sqrt
 from statistics import mean, median
 from datetime import date, timedelta
 from collections import Counter, defaultdict
-_iterator, _text = iter, str
+_iterator, _map, _filter, _text, _datetime = iter, map, filter, str, datetime.datetime
 """
+
+_TOO_SLOW = f"The code ran for over {MAX_SECONDS} s and was stopped. Check for an endless loop."
+_TOO_MUCH = "The code printed too much and was stopped. Print less."
+_STOPPED = "The code was stopped."
 
 
 class WorkerLostError(ToolError):
@@ -44,10 +53,15 @@ class Sandbox:
     def __init__(self, session: monty.MontySession, files: Mapping[str, Path]) -> None:
         self._session = session
         self._files = files
+        self._printed = _Printed()
+
+    @property
+    def flooding(self) -> bool:
+        return self._printed.endless
 
     def start(self, dump: bytes | None) -> None:
         if dump is None:
-            self._session.feed_run(_PRELUDE)
+            self._session.feed_run(_PRELUDE, os=self._answer_os)
         else:
             self._session.load_session(dump)
 
@@ -60,59 +74,61 @@ class Sandbox:
 
     def run(self, snippet: Snippet) -> str:
         """What the code printed and its last value. Raises ToolError if it fails."""
-        printed = _Printed()
+        self._printed = _Printed()
         try:
-            self._session.feed_run(snippet.code, print_callback=printed.add, os=self._answer_os)
-            value = self._shown(RESULT) if snippet.ends_in_expression else None
-            text = "\n".join(filter(None, [printed.text(), value]))
-            if not text:
-                values = {name: self._shown(name) for name in snippet.assigned}
-                text = "\n".join(f"{name} = {value}" for name, value in values.items() if value)
-        except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
-            raise self._explained(error, snippet, printed) from None
-        return (
-            _clipped(text, MAX_OUTPUT_CHARACTERS)
-            or "The code ran but printed nothing. Use print()."
-        )
-
-    def _shown(self, name: str) -> str | None:
-        """Written out inside the sandbox, so that a huge value never reaches this process."""
-        half = MAX_OUTPUT_CHARACTERS
-        text = f"(lambda t: t[:{half}] + t[{half}:][-{half}:])(_text({name}))"
-        try:
-            shown = self._session.feed_run(
-                f"None if {name} is None else {text}", print_callback=monty.CollectString()
+            self._session.feed_run(
+                snippet.code, print_callback=self._printed.add, os=self._answer_os
             )
+        except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
+            raise self._explained(error, snippet) from None
+        if self.flooding:
+            raise WorkerLostError(_TOO_MUCH)
+        parts = [self._printed.text()]
+        if snippet.ends_in_expression and (value := self._shown(RESULT)) != "None":
+            parts.append(value)
+        if not any(parts):
+            parts = [f"{name} = {text}" for name in snippet.assigned if (text := self._shown(name))]
+        text = _clipped("\n".join(filter(None, parts)), MAX_OUTPUT_CHARACTERS)
+        return text or "The code ran but printed nothing. Use print()."
+
+    def _shown(self, name: str) -> str:
+        """Cut inside the sandbox, so that a huge value never reaches this process."""
+        size = MAX_OUTPUT_CHARACTERS
+        code = f"(lambda text: text[:{size}] + text[{size}:][-{size}:])(_text({name}))"
+        try:
+            return self._session.feed_run(code, print_callback=monty.CollectString()) or "''"
         except monty.MontyRuntimeError as error:
             if isinstance(error.exception(), NameError):  # its branch was not taken
-                return None
-            raise
-        return None if shown is None else str(shown) or "''"
+                return ""
+            raise self._explained(error, Snippet((), code)) from None
 
     def _explained(
         self,
         error: monty.MontyRuntimeError | monty.MontySyntaxError,
         snippet: Snippet,
-        printed: "_Printed",
     ) -> ToolError:
         cause = error.exception()
         message = _clipped(error.display("type-msg"), 300)
-        if printed.endless:
-            return WorkerLostError("The code printed too much and was stopped. Print less.")
         if isinstance(cause, TimeoutError):
             return WorkerLostError(_TOO_SLOW)
         if isinstance(cause, MemoryError):
             return WorkerLostError(f"The code needed over {MAX_MEMORY_MB} MB. Use less data.")
         if isinstance(cause, ModuleNotFoundError):
-            return ToolError(f"{message}. Use plain Python or: {MODULES}.")
+            table = next(iter(self._files), None)
+            reading = f" Read a table with csv.DictReader(open({table!r}))." if table else ""
+            return ToolError(f"{message}. Use plain Python or: {MODULES}.{reading}")
         if isinstance(cause, PermissionError | FileNotFoundError):
             message += f". Files to read: {', '.join(self._files) or 'none'}. None can be written."
+        elif "'Fraction'" in message:
+            message += ". Convert with float() first."
+        elif isinstance(cause, NotImplementedError):
+            message += ". This Python is a subset, so write it a simpler way."
         # The first frame is in this snippet; later ones may be in an earlier one or a module.
         frames = error.traceback()
         own = [each.line for each in frames if each.filename == frames[0].filename]
         if own and own[-1] <= len(snippet.lines):
             message += f"\nLine {own[-1]}: {_clipped(snippet.lines[own[-1] - 1].strip(), 200)}"
-        if before := printed.text():
+        if before := self._printed.text():
             message += f"\nPrinted before that:\n{_clipped(before, 500)}"
         return ToolError(message)
 
@@ -136,9 +152,6 @@ class Sandbox:
         return monty.NOT_HANDLED
 
 
-_TOO_SLOW = f"The code ran for over {MAX_SECONDS} s and was stopped. Check for an endless loop."
-
-
 @contextlib.contextmanager
 def open_sandbox(
     files: Mapping[str, Path], seed: int, cancelled: threading.Event
@@ -151,29 +164,34 @@ def open_sandbox(
     policy: monty.OSPolicy = {"sleep": "zero", "random_start": {"seed": seed}}
     while not _WORKERS.acquire(timeout=_POLL_SECONDS):
         if cancelled.is_set():
-            raise WorkerLostError("The code was stopped.")
+            raise WorkerLostError(_STOPPED)
     try:
         with (
             monty.Monty(min_processes=0, max_processes=1) as pool,
             pool.checkout(limits=limits, os_policy=policy) as session,
-            _killed_when(cancelled, session.worker_pid),
         ):
-            yield Sandbox(session, files)
-    except monty.MontyCrashedError as error:
-        stopped = "The code was stopped." if cancelled.is_set() else "Python crashed. Try again."
-        raise WorkerLostError(_TOO_SLOW if error.timed_out else stopped) from None
+            sandbox = Sandbox(session, files)
+            with _killed_when(lambda: cancelled.is_set() or sandbox.flooding, session.worker_pid):
+                try:
+                    yield sandbox
+                except monty.MontyCrashedError as error:
+                    if error.timed_out or sandbox.flooding:
+                        raise WorkerLostError(_TOO_SLOW if error.timed_out else _TOO_MUCH) from None
+                    raise
+    except monty.MontyCrashedError:
+        raise WorkerLostError(_STOPPED if cancelled.is_set() else "Python crashed.") from None
     finally:
         _WORKERS.release()
 
 
 @contextlib.contextmanager
-def _killed_when(cancelled: threading.Event, pid: int | None) -> Iterator[None]:
+def _killed_when(due: Callable[[], bool], pid: int | None) -> Iterator[None]:
     assert pid is not None
     finished = threading.Event()
 
     def watch() -> None:
         while not finished.wait(_POLL_SECONDS):
-            if cancelled.is_set():
+            if due():
                 with contextlib.suppress(OSError):
                     os.kill(pid, signal.SIGTERM)
                 return
@@ -197,10 +215,9 @@ class _Printed:
         return self._size > _MAX_PRINTED_CHARACTERS
 
     def add(self, stream: str, text: str) -> None:
+        if not self.endless:
+            self._parts.append(text[:_MAX_PRINTED_CHARACTERS])
         self._size += len(text)
-        if self.endless:
-            raise MemoryError  # ends the code
-        self._parts.append(text)
 
     def text(self) -> str:
         return "".join(self._parts).rstrip().lstrip("\n")

@@ -2,11 +2,16 @@
 
 import ast
 import itertools
+import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 RESULT = "_"  # takes the value of a closing expression, as at Python's prompt
+STATISTICS = "_statistics_plus"
+
+_MUTATORS = ("add", "append", "extend", "insert", "remove", "reverse", "sort", "update")
+_TEXT_METHODS = frozenset(name for name in dir(str) if name[0] != "_" and name != "maketrans")
 
 _Edit = tuple[int, int, int, str]  # line, column, bytes to drop, text to put there
 
@@ -17,33 +22,86 @@ class Snippet:
     code: str
     ends_in_expression: bool = False
     assigned: tuple[str, ...] = ()  # the variables to report if nothing is printed
+    doubtful_power: bool = False  # it holds something like 2^3, which runs but is not 8
 
 
 def prepare(code: str) -> Snippet:
-    code = textwrap.dedent(code.replace("\r\n", "\n").replace("\r", "\n")).strip()
+    code = re.sub(r"\r\n?", "\n", code)
+    if fenced := re.fullmatch(r"```\w*\n(.*)```", code.strip(), re.DOTALL):
+        code = fenced[1]
+    code = textwrap.dedent(code).strip()
     lines = tuple(code.split("\n"))
     try:
-        tree = ast.parse(code)
+        return _adapted(lines, ast.parse(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Snippet(lines, code)  # the sandbox reads newer syntax, and words the error
-    edits = [edit for node in ast.walk(tree) for edit in _gap_edits(node)]
-    last = tree.body[-1] if tree.body else None
+
+
+def _adapted(lines: tuple[str, ...], tree: ast.Module) -> Snippet:
+    edits = list(_gap_edits(tree))
+    last = tree.body[-1] if tree.body else ast.Pass()
+    gives_value = isinstance(last, ast.Expr | ast.Return) and last.value is not None
     if isinstance(last, ast.Expr):
         opening, closing = _around(last, f"{RESULT} = (", ")")
         edits = [opening, *edits, closing]
-    assigned = next(filter(None, map(_assigned_by, reversed(tree.body))), ())
-    return Snippet(lines, _edited(lines, edits), isinstance(last, ast.Expr), assigned)
+    elif gives_value:
+        edits.insert(0, (last.lineno, last.col_offset, len("return"), f"{RESULT} ="))
+    doubtful_power = any(map(_looks_like_a_power, ast.walk(tree)))
+    return Snippet(lines, _edited(lines, edits), gives_value, _assigned_by(last), doubtful_power)
+
+
+def _looks_like_a_power(node: ast.AST) -> bool:
+    return (
+        isinstance(node, ast.BinOp)
+        and isinstance(node.op, ast.BitXor)
+        and isinstance(node.right, ast.Constant | ast.BinOp)
+    )
 
 
 def _gap_edits(node: ast.AST) -> Iterator[_Edit]:
+    """Rewrites common Python that the sandbox lacks."""
+    if (
+        isinstance(node, ast.expr | ast.stmt)
+        and node.lineno == node.end_lineno
+        and (text := _replacement(node))
+    ):
+        yield node.lineno, node.col_offset, (node.end_col_offset or 0) - node.col_offset, text
+        return
     match node:
         case ast.GeneratorExp():  # the sandbox makes a list of it, which next() would refuse
             yield from _around(node, "(_iterator", ")")
-        case ast.Delete(targets=[ast.Subscript(value=owner, slice=key) as target]):
-            if node.lineno == node.end_lineno and not isinstance(key, ast.Slice):
-                width = (target.end_col_offset or 0) - node.col_offset
-                popped = f"({ast.unparse(owner)}).pop(({ast.unparse(key)}))"
-                yield node.lineno, node.col_offset, width, popped
+        case ast.Call(ast.Name("datetime") as name) | ast.Attribute(
+            ast.Name("datetime") as name, "now" | "today" | "strptime" | "fromisoformat"
+        ):  # the class is meant, whichever was imported, and _datetime is the class
+            yield name.lineno, name.col_offset, 0, "_"
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.JoinedStr):  # Python 3.11 misplaces what is inside these
+            yield from _gap_edits(child)
+
+
+def _replacement(node: ast.expr | ast.stmt) -> str | None:
+    match node:
+        case ast.GeneratorExp(item, [ast.comprehension(ast.Name(name), items, tests, 0)]):
+            if any(isinstance(each, ast.NamedExpr) for each in ast.walk(node)):
+                return None
+            lazy = _source(items)  # so that it can stop early, and needs no memory
+            for test in tests:
+                lazy = f"_filter(lambda {name}: {_source(test)}, {lazy})"
+            return f"(_map(lambda {name}: {_source(item)}, {lazy}))"
+        case ast.Delete([ast.Subscript(owner, key)]) if not isinstance(key, ast.Slice):
+            return f"{_source(owner)}.pop({_source(key)})"
+        case ast.Attribute(ast.Name("str"), method) if method in _TEXT_METHODS:  # key=str.lower
+            return f"(lambda text, *rest: text.{method}(*rest))"
+        case ast.Import([ast.alias("statistics", alias)]):
+            return f"import {STATISTICS} as {alias or 'statistics'}"
+        case ast.ImportFrom("statistics", names):
+            return ast.unparse(ast.ImportFrom(STATISTICS, names, 0))
+    return None
+
+
+def _source(node: ast.expr) -> str:
+    text = f"({ast.unparse(node)})"
+    return _edited((text,), list(_gap_edits(ast.parse(text))))
 
 
 def _around(node: ast.expr | ast.stmt, before: str, after: str) -> tuple[_Edit, _Edit]:
@@ -59,9 +117,9 @@ def _edited(lines: tuple[str, ...], edits: list[_Edit]) -> str:
     starts = [0, 0, *itertools.accumulate(len(line.encode()) + 1 for line in lines)]
     parts, done = [], 0
     for line, column, dropped, text in sorted(edits, key=lambda edit: edit[:2]):
-        if (at := starts[line] + column) >= done:
-            parts += [source[done:at], text.encode()]
-            done = at + dropped
+        at = starts[line] + column
+        parts += [source[done:at], text.encode()]
+        done = at + dropped
     return b"".join([*parts, source[done:]]).decode()
 
 
@@ -75,9 +133,6 @@ def _assigned_by(statement: ast.stmt) -> tuple[str, ...]:
         case ast.For() | ast.While() | ast.If() | ast.With() | ast.Try():
             return next(filter(None, map(_assigned_by, reversed(statement.body))), ())
     return ()
-
-
-_MUTATORS = ("add", "append", "extend", "insert", "remove", "reverse", "sort", "update")
 
 
 def _names_in(target: ast.expr) -> tuple[str, ...]:

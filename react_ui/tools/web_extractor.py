@@ -1,5 +1,7 @@
 """Reads the main text of a web page that the user or a tool named."""
 
+import itertools
+import warnings
 from typing import TYPE_CHECKING
 
 from react_ui.run import Source
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_SECONDS = 15
 MAX_TEXT_CHARACTERS = 6_000
+_MAX_ELEMENTS = 15_000  # far past the text that is kept; extraction cannot be interrupted
 
 
 def _extract(url: str, context: ToolContext) -> ToolResult:
@@ -30,7 +33,7 @@ def _extract(url: str, context: ToolContext) -> ToolResult:
     title, text = _title_and_text(response)
     if not text:
         raise ToolError("The page has no readable text; it may need JavaScript. Try another.")
-    if title and not text.startswith(title):
+    if title and title != text.partition("\n")[0]:
         text = f"{title}\n{text}"
     if len(text) > MAX_TEXT_CHARACTERS:
         text = f"{text[:MAX_TEXT_CHARACTERS]}\n[... the rest of the page is cut ...]"
@@ -42,6 +45,7 @@ def _extract(url: str, context: ToolContext) -> ToolResult:
 def _title_and_text(response: "httpx.Response") -> tuple[str, str]:
     kind = response.headers.get("content-type", "text/html").partition(";")[0].strip().lower()
     if kind in ("text/html", "application/xhtml+xml"):
+        warnings.filterwarnings("ignore", "SOCKS support")  # trafilatura probes for it on import
         import trafilatura
 
         page = trafilatura.load_html(
@@ -49,6 +53,8 @@ def _title_and_text(response: "httpx.Response") -> tuple[str, str]:
         )
         if page is None:
             return "", ""
+        for element in list(itertools.islice(page.iter(), _MAX_ELEMENTS, None)):
+            element.getparent().remove(element)
         title = " ".join((page.findtext(".//title") or "").split())[:200]
         return title, trafilatura.extract(page, fast=True, include_comments=False) or ""
     if kind.startswith("text/") or kind.endswith(("json", "xml")):

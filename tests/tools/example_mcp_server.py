@@ -1,0 +1,44 @@
+"""A real MCP server. With a port it speaks HTTP; without, stdio."""
+
+import asyncio
+import os
+import sys
+
+from mcp.server.fastmcp import FastMCP, Image
+
+port = int(sys.argv[1]) if sys.argv[1:] else 0
+server = FastMCP("example", host="127.0.0.1", port=port, log_level="CRITICAL")
+
+
+@server.tool(name="add-up")
+def add(a: int, b: int) -> int:
+    """Adds two numbers."""
+    return a + b
+
+
+@server.tool()
+def process() -> int:
+    return os.getpid()
+
+
+@server.tool()
+def variable(name: str) -> str:
+    return os.environ[name]
+
+
+@server.tool()
+def picture() -> Image:
+    return Image(data=b"picture", format="png")
+
+
+@server.tool()
+async def wait() -> None:
+    await asyncio.sleep(60)
+
+
+@server.tool()
+def crash() -> None:
+    os._exit(1)
+
+
+server.run("streamable-http" if port else "stdio")

@@ -1,0 +1,110 @@
+import shlex
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+from react_ui import Agent, ScriptedModel
+from react_ui.settings import InputError
+from react_ui.tools import mcp
+from react_ui.tools.mcp import mcp_tools
+from react_ui.tools.tool import ToolContext, ToolError
+
+SERVER = [sys.executable, str(Path(__file__).with_name("example_mcp_server.py"))]
+
+
+@pytest.fixture(scope="module")
+def tools():
+    return {each.name: each for each in mcp_tools(f"GREETING='a b' {shlex.join(SERVER)}")}
+
+
+def test_the_agent_uses_a_servers_tool(tools):
+    model = ScriptedModel(['Action: add_up(a=2, b="3")', "Final Answer: 5"])
+    assert Agent(model, tools=tools.values()).run("2 + 3?").steps[0].observation == "5"
+    assert "Adds two numbers." in model.prompts[0]
+
+
+def test_calls_share_one_connection(tools, use):
+    with ThreadPoolExecutor(10) as pool:
+        processes = set(pool.map(lambda _: int(use(tools["process"]).text), range(10)))
+    assert len(processes) == 1
+
+
+def test_variables_errors_and_pictures(tools, use):
+    assert use(tools["variable"], name="GREETING").text == "a b"
+    failure = use(tools["variable"], name="UNSET_NAME")
+    assert failure.failed and "UNSET_NAME" in failure.text
+    assert use(tools["picture"]).pictures[0].media_type == "image/png"
+
+
+def test_stop_leaves_the_connection_usable(tools, use):
+    before, context = use(tools["process"]).text, ToolContext()
+    threading.Timer(0.1, context.cancelled.set).start()
+    with pytest.raises(ToolError, match="stopped"):
+        tools["wait"].call({}, context)
+    assert use(tools["process"]).text == before
+
+
+def test_a_server_that_died_is_started_again(tools, use):
+    assert "server stopped" in use(tools["crash"]).text
+    assert use(tools["add_up"], a=1, b=1).text == "2"
+
+
+def test_the_server_ends_with_the_program():
+    program = (
+        "from react_ui.tools.mcp import mcp_tools, ToolContext\n"
+        f"print(mcp_tools({shlex.join(SERVER)!r})[1].call({{}}, ToolContext()).text)"
+    )
+    ended = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=60, check=True
+    )
+    assert not ended.stderr and not psutil.pid_exists(int(ended.stdout))
+
+
+def test_a_server_over_http(use):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = probe.getsockname()
+    with subprocess.Popen([*SERVER, str(address[1])]) as server:
+        try:
+            while not psutil.Process(server.pid).net_connections():
+                assert server.poll() is None
+                time.sleep(0.05)
+            add = mcp_tools(f"http://127.0.0.1:{address[1]}/mcp")[0]
+            assert use(add, a=2, b=2).text == "4"
+        finally:
+            server.kill()
+    assert "server stopped" in use(add, a=2, b=2).text
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("", "Give the"),
+        ("server 'unclosed", "cannot be read"),
+        ("KEY=hidden no-such-program-here --key hidden", "no-such-program-here"),
+        (shlex.join([sys.executable, "-c", "pass"]), "closed"),
+    ],
+)
+def test_a_server_that_cannot_start_is_explained(command, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        mcp_tools(command)
+    assert "hidden" not in str(refusal.value)
+
+
+def test_a_silent_program_is_given_up(monkeypatch):
+    monkeypatch.setattr(mcp, "START_SECONDS", 0.3)
+    with pytest.raises(InputError, match="did not answer"):
+        mcp_tools(shlex.join([sys.executable, "-c", "import sys; sys.stdin.read()"]))
+
+
+def test_a_refusing_url_is_explained_without_its_key(stand_in):
+    with pytest.raises(InputError, match="HTTP 401") as refusal:
+        mcp_tools(stand_in.reply("/hidden", "", 401))
+    assert "hidden" not in str(refusal.value)

@@ -1,6 +1,7 @@
 """Adapts model-written Python to the sandbox by edits that leave each line where it was."""
 
 import ast
+import builtins
 import itertools
 import re
 import textwrap
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 RESULT = "_"  # takes the value of a closing expression, as at Python's prompt
 STATISTICS = "_statistics_plus"
 
+_BUILTINS = vars(builtins).keys() - {"open"}
 _MUTATORS = ("add", "append", "extend", "insert", "remove", "reverse", "sort", "update")
 _TEXT_METHODS = frozenset(name for name in dir(str) if name[0] != "_" and name != "maketrans")
 
@@ -82,9 +84,9 @@ def _gap_edits(node: ast.AST) -> Iterator[_Edit]:
 def _replacement(node: ast.expr | ast.stmt) -> str | None:
     match node:
         case ast.GeneratorExp(item, [ast.comprehension(ast.Name(name), items, tests, 0)]):
-            if any(isinstance(each, ast.NamedExpr) for each in ast.walk(node)):
+            if not _should_be_lazy(node, items):
                 return None
-            lazy = _source(items)  # so that it can stop early, and needs no memory
+            lazy = _source(items)
             for test in tests:
                 lazy = f"_filter(lambda {name}: {_source(test)}, {lazy})"
             return f"(_map(lambda {name}: {_source(item)}, {lazy}))"
@@ -97,6 +99,17 @@ def _replacement(node: ast.expr | ast.stmt) -> str | None:
         case ast.ImportFrom("statistics", names):
             return ast.unparse(ast.ImportFrom(STATISTICS, names, 0))
     return None
+
+
+def _should_be_lazy(generator: ast.expr, items: ast.expr) -> bool:
+    """Counting may be endless or huge. But inside map() the sandbox cannot read or recurse far."""
+    counter = ast.unparse(items.func) if isinstance(items, ast.Call) else ""
+    parts = list(ast.walk(generator))
+    if any(isinstance(part, ast.NamedExpr) for part in parts):
+        return False
+    called = [part.func for part in parts if isinstance(part, ast.Call)]
+    calls_own = any(isinstance(each, ast.Name) and each.id not in _BUILTINS for each in called)
+    return counter in ("count", "itertools.count") or (counter == "range" and not calls_own)
 
 
 def _source(node: ast.expr) -> str:

@@ -1,4 +1,4 @@
-"""A real MCP server. With a port it speaks HTTP; without, stdio."""
+"""A real MCP server. It speaks stdio, unless given a port and a transport."""
 
 import asyncio
 import os
@@ -41,4 +41,4 @@ def crash() -> None:
     os._exit(1)
 
 
-server.run("streamable-http" if port else "stdio")
+server.run(sys.argv[2] if port else "stdio")

@@ -65,7 +65,8 @@ OUTPUTS = {
     "(datetime(2024, 3, 1) - datetime.strptime('2024-01-01', '%Y-%m-%d')).days": "60",
     "d = {1: 2, 3: 4}\ndel d[1]\nd": "{3: 4}",
     "next(n for n in itertools.count() if n * n > 50)": "8",
-    "any(1 / n for n in [1, 0])": "True",
+    "any(1 / n for n in range(1, -1, -1))": "True",
+    "def f(n): return n and 1 + sum(f(k) for k in range(n - 1, n))\nf(200)": "200",
     "def f(k): return sum(n * k for n in range(3) if n if k)\nf(2)": "6",
     "next(a + b for a, b in [(1, 2)])": "3",
     "f'{sum(n for n in [1, 2])} {datetime.date(2024, 1, 1)}'": "3 2024-01-01",
@@ -221,12 +222,13 @@ def test_an_attached_table_is_read_clean_and_cannot_be_changed(tmp_path):
         "with open('My Sales.csv', newline='', encoding='utf-8') as f:\n"
         "    rows = list(csv.DictReader(f))\n"
         "rows[0]['city'], sum(float(row['price']) for row in rows)",
+        "sum(1 for line in open('My Sales.csv'))",
         "open('My Sales.csv', 'w')",
         "open('other.csv')",
         files=[path],
     )
-    read, written, missing = results(run)
-    assert read == "('Köln', 3.75)"
+    read, lines, written, missing = results(run)
+    assert read == "('Köln', 3.75)" and lines == "3"
     assert "PermissionError" in written and "My Sales.csv" in missing
     assert "My Sales.csv" not in results(ask("open('other.csv')"))[0]
 
@@ -260,7 +262,7 @@ expressions = st.recursive(
     lambda inner: st.builds(
         str.format,
         st.sampled_from(
-            ["({} + {})", "sum({} for n in [0, {}] if n)", "next(({} for _ in [\n{}]))"]
+            ["({} + {})", "sum({} for n in range(min(3, {})) if n)", "next(({} for _ in [\n{}]))"]
         ),
         inner,
         inner,

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from huggingface_hub import constants
+from huggingface_hub.inference._providers import PROVIDERS
 from PIL import Image
 
 from react_ui.tools import image_gen
@@ -28,6 +29,20 @@ def test_gives_a_picture_of_bounded_size(stand_in, use):
     image = Image.open(io.BytesIO(base64.b64decode(picture.base64)))
     assert (image.size, image.get_format_mimetype()) == ((1024, 512), picture.media_type)
     assert picture.caption == json.loads(stand_in.requests[0].body)["inputs"] == "a red field"
+
+
+def test_a_hub_name_goes_to_its_provider(stand_in, use, monkeypatch):
+    monkeypatch.setattr(constants, "ENDPOINT", stand_in.url)
+    monkeypatch.setattr(PROVIDERS["hf-inference"]["text-to-image"], "base_url", stand_in.url)
+    served = {"status": "live", "providerId": "owner/painter", "task": "text-to-image"}
+    about = {"id": "owner/painter", "pipeline_tag": "text-to-image"}
+    stand_in.reply(
+        "/api/models/owner/painter", about | {"inferenceProviderMapping": {"hf-inference": served}}
+    )
+    stand_in.reply("/models/owner/painter", png((8, 8)))
+    assert use(make_image_gen("owner/painter"), prompt="a cat").pictures
+    assert stand_in.requests[-1].headers["authorization"] == "Bearer hf_made_up"
+    assert "does not have this model" in use(make_image_gen("owner/typo"), prompt="a cat").text
 
 
 def test_the_operators_token_goes_only_to_hugging_face(stand_in, use):

@@ -67,16 +67,17 @@ def test_the_server_ends_with_the_program():
     assert not ended.stderr and not psutil.pid_exists(int(ended.stdout))
 
 
-def test_a_server_over_http(use):
+@pytest.mark.parametrize(("transport", "path"), [("streamable-http", "mcp"), ("sse", "sse")])
+def test_a_server_over_http(use, transport, path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         address = probe.getsockname()
-    with subprocess.Popen([*SERVER, str(address[1])]) as server:
+    with subprocess.Popen([*SERVER, str(address[1]), transport]) as server:
         try:
             while not psutil.Process(server.pid).net_connections():
                 assert server.poll() is None
                 time.sleep(0.05)
-            add = mcp_tools(f"http://127.0.0.1:{address[1]}/mcp")[0]
+            add = mcp_tools(f"http://127.0.0.1:{address[1]}/{path}")[0]
             assert use(add, a=2, b=2).text == "4"
         finally:
             server.kill()

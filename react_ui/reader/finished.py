@@ -53,11 +53,7 @@ class Retry:
 
 
 def read(text: str, tools: Mapping[str, Tool]) -> Action | Answer | Retry:
-    half_stop = _HALF_STOP.search(text)
-    if half_stop and (layout := lay_out(text[: half_stop.start()] + "\n")).kind == "action":
-        text = text[: half_stop.start()]
-    else:
-        layout = lay_out(text + "\n")
+    layout = _lay_out_finished(text)
     end = len(text[: layout.extent.end].rstrip())
     if not tools and (whole := _bare_reply(text)):
         return whole
@@ -70,11 +66,18 @@ def read(text: str, tools: Mapping[str, Tool]) -> Action | Answer | Retry:
         call = take_apart(layout.extent.body, layout.extent.input)
         return _from_call(call, thought or call.thought, tools, end)
     except Unreadable as problem:
-        return Retry(
-            thought or clean_thought(layout.extent.body * (layout.kind == "prose")),
-            str(problem),
-            end,
-        )
+        return Retry(clean_thought(text) if layout.kind == "prose" else thought, str(problem), end)
+
+
+def _lay_out_finished(text: str) -> Layout:
+    if half_stop := _HALF_STOP.search(text):
+        layout = lay_out(text[: half_stop.start()] + "\n")
+        body = layout.extent.body
+        # A longer answer may be a list, of which this is the last item.
+        is_short = layout.kind == "answer" and "\n" not in body and not body.endswith(":")
+        if layout.kind == "action" or is_short:
+            return layout
+    return lay_out(text + "\n")  # the last line is now known to be whole
 
 
 def _bare_reply(text: str) -> Answer | None:

@@ -92,16 +92,16 @@ def clean_thought(written: str, kinds: Collection[str] = ("thought",)) -> str:
 
 def without_half_label(text: str) -> str:
     """Drops an ending that more text could turn into a label, a tag or a fence."""
-    line = text.rfind("\n") + 1
+    cut = line = text.rfind("\n") + 1
     for tag in _THINK_TAG.finditer(text, line):
-        line = tag.end()
+        cut, line = tag.span()
     last = text[line:]
     if len(last) < 60:
         label = label_at(last, 0)
         if label and label.open_bold and not last[label.end :].strip("*_` "):
-            return text[:line]
+            return text[:cut]
         if _DECORATION.sub("", last).casefold() in _HALF_WORDS and not last.strip().isdigit():
-            return text[:line]
+            return text[:cut]
     for length in range(min(len(last), 16), 0, -1):
         if last[-length:] in _HALVES:
             return text[:-length]

@@ -184,6 +184,7 @@ def test_other_forms_of_action(text, arguments):
         "Final Answer: It is 5.\nUser: Thanks\nAssistant: You are welcome.",
         "Answer: It is 5.\nQuestion: And 3 + 4?\nThought: Add.\nFinal Answer: 7",
         "**Final Answer:** It is 5.\n**Question:** And 3 + 4?\nFinal Answer: 7",
+        "Final Answer: It is 5.\nObserv",
         "**Final Answer: It is 5.**",
         "## Final Answer\nIt is 5.",
         "FINAL_ANSWER : It is 5.",
@@ -218,6 +219,7 @@ def test_other_forms_of_answer(text):
         "Models end with </think> and call with <tool_call>.",
         '{"action": "calculator", "action_input": "1"}',
         '"Hamlet"',
+        "The steps:\nHypothesis\nObservation",
     ],
 )
 def test_an_answer_keeps_what_it_quotes(answer):

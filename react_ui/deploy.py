@@ -19,7 +19,13 @@ from react_ui.settings import InputError
 _PACKAGE = Path(__file__).parent
 _PACKAGE_SUFFIXES = (".py", ".typed", ".css", ".html", ".js", ".json", ".toml")
 _BESIDE_THE_PACKAGE = ("README.md", "app.py", "requirements.txt", "spaces_config.yaml")
-_ENTRY_POINT = 'from react_ui.cli import main\n\nif __name__ == "__main__":\n    main()\n'
+_ENTRY_POINT = """\
+from react_ui.config import Config
+from react_ui.ui import serve
+
+if __name__ == "__main__":
+    serve(Config.from_environment())
+"""
 _LOG_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write to"
 
 

@@ -120,7 +120,7 @@ def test_an_installed_wheel_makes_the_other_files_from_its_metadata(copy, monkey
     assert files["README.md"].decode() == readme
     assert files["requirements.txt"] == b"gradio==6\n"
     assert yaml.safe_load(files["spaces_config.yaml"]) == {"emoji": "🧭", "sdk": "gradio"}
-    assert b"react_ui.cli" in files["app.py"]
+    assert files["app.py"].decode() in (ROOT / "app.py").read_text()
 
 
 @pytest.mark.parametrize(("status", "advice"), [(401, "hf auth login"), (402, "Not for you")])

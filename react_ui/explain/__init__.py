@@ -1,0 +1,1 @@
+"""Run -> plain-language cards, sources of numbers and comparisons. Pure, and free of Gradio."""

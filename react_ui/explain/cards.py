@@ -1,0 +1,244 @@
+"""One card for each step, summary and ending. Each part says who wrote it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from react_ui.explain import wording
+from react_ui.explain.markup import Child, button, join, tag
+from react_ui.explain.numbers import Place
+from react_ui.explain.text import anchored, answer_html, traced
+from react_ui.run import Author, Picture, Run, Step, Summary
+
+_TROUBLE = ("tool_error", "malformed", "repeated", "doubted")
+
+
+@dataclass(frozen=True)
+class Standing:
+    """All that a step's card shows which the step does not know itself."""
+
+    turn: int
+    index: int
+    ended: bool = False  # the run ended during this step
+    forgotten_at: int | None = None  # the moment of the summary that replaced it
+    differs: bool = False  # the first difference between the runs being compared
+    folded: bool = False
+    editable: bool = False
+
+
+def step_card(step: Step, standing: Standing, places: Sequence[Place]) -> Markup:
+    title, detail = wording.headline(step, standing.ended)
+    kind = "trouble" if step.status in _TROUBLE else step.status
+    writing = step.status == "writing"
+    notes = [
+        tag("span.badge.differs", "First difference") if standing.differs else None,
+        tag("span.badge.visitor", "Edited by the visitor") if _edited(step) else None,
+        _forgotten_badge(standing.forgotten_at),
+        None if writing else _seconds(step.model_seconds + step.tool_seconds),
+    ]
+    answer = step.answer and answer_html(step.answer, None if writing else places)
+    body = [
+        _part("Thought", "model", step.thought),
+        _part("Action", step.action_by, _action(step, places)),
+        _part("Answer", "model", answer),
+        _part("Observation", step.observation_by, _observation(step, standing)),
+        None if writing else _raw(step),
+        None
+        if writing and not standing.ended
+        else tag("div.step-foot", _odds(step), _step_buttons(step, standing)),
+    ]
+    return _card(
+        f"{kind}.{'differs' if standing.differs else ''}",
+        [tag("span.number", str(standing.index + 1)), _title(title, detail), notes],
+        body,
+        moment=2 * standing.index,
+        forgotten_at=standing.forgotten_at,
+        tokens=step.scratchpad_tokens,
+        folded=standing.folded,
+    )
+
+
+def summary_moment(summary: Summary) -> int:
+    """Moments put cards in the order of events, for replay. Steps have the even ones."""
+    return 2 * summary.replaces + 1
+
+
+def summary_card(summary: Summary, forgotten_at: int | None) -> Markup:
+    steps = {0: "its first thought", 1: "step 1"}.get(summary.replaces)
+    saved = summary.tokens_before - summary.tokens_after
+    detail = f"{wording.count(saved, 'token')} saved" if saved > 0 else "no tokens saved"
+    title = _title(f"Summary of {steps or f'steps 1 to {summary.replaces}'}", detail)
+    why = (
+        f"After step {summary.replaces + 1} the scratchpad was over its limit. From then on the"
+        " model saw this in place of what came before that step's action."
+        f" The scratchpad went from {summary.tokens_before:,} to {summary.tokens_after:,} tokens."
+    )
+    return _card(
+        "summary",
+        [tag("span.number.icon"), title, _forgotten_badge(forgotten_at), _seconds(summary.seconds)],
+        [
+            _part("Summary", summary.by, summary.text),
+            _part("Kept", "app", summary.kept),
+            tag("p.aside", why),
+        ],
+        moment=summary_moment(summary),
+        forgotten_at=forgotten_at,
+        tokens=summary.tokens_after,
+    )
+
+
+def ending_card(run: Run) -> Markup | None:
+    if not (words := wording.ending(run)):
+        return None
+    title, text = words
+    return _card(
+        "notice" if run.outcome == "answered" else "trouble",
+        [tag("span.number.icon"), _title(title, "")],
+        [_part("Note", "app", text)],
+        moment=2 * len(run.steps),
+    )
+
+
+def picture(shown: Picture) -> Markup:
+    """An SVG in an <img> can run no script and fetch nothing."""
+    return tag(
+        "img.picture", src=f"data:{shown.media_type};base64,{shown.base64}", alt=shown.caption
+    )
+
+
+def _card(
+    kind: str,
+    head: Child,
+    body: Child,
+    moment: int,
+    forgotten_at: int | None = None,
+    tokens: int = 0,
+    folded: bool = False,
+) -> Markup:
+    return tag(
+        f"details.card.{kind}.{'' if forgotten_at is None else 'forgotten'}",
+        tag("summary", head),
+        tag("div.body", body),
+        open=not folded,
+        data_moment=moment,
+        data_forgotten_at=forgotten_at,
+        data_tokens=tokens or None,
+    )
+
+
+def _title(title: str, detail: str) -> Markup:
+    return tag("span.title", tag("b", title), detail and f": {detail}")
+
+
+def _seconds(seconds: float) -> Markup:
+    return tag("span.seconds", f"{seconds:.1f} s")
+
+
+def _forgotten_badge(forgotten_at: int | None) -> Markup | None:
+    return None if forgotten_at is None else tag("span.badge.summarised", "Summarised")
+
+
+def _edited(step: Step) -> bool:
+    return "visitor" in (step.action_by, step.observation_by)
+
+
+def _part(word: str, author: Author, content: Child) -> Markup | None:
+    if not content:
+        return None
+    return tag(
+        f"div.part.{word.lower()}",
+        tag("span.word", word),
+        tag("div.content", content),
+        tag(f"span.by.{author}", f"by the {author}"),
+    )
+
+
+def _action(step: Step, places: Sequence[Place]) -> Child:
+    if step.tool is None:
+        # What is being written may be JSON, so it shows only among the raw text.
+        return step.draft and [tag("i", "writing it out…"), _when_raw(tag("pre", step.draft))]
+    inputs = [
+        tag(
+            "code.input",
+            f"{name}: " if len(step.arguments) > 1 else None,
+            traced(wording.plain(value), places),
+        )
+        for name, value in step.arguments.items()
+    ]
+    return [tag("span.tool", wording.tool_words(step.tool).name), inputs]
+
+
+def _observation(step: Step, standing: Standing) -> Child:
+    if step.observation is None:
+        return None
+    if step.status == "done":
+        text = anchored(Place(standing.turn, standing.index, step.observation))
+    elif step.status == "malformed":  # the rest is a reminder of the format, which may be JSON
+        text = join([step.observation.partition("\n")[0]])
+    else:
+        text = join([wording.error_line(step.observation)])
+    long = len(step.observation) > 300 or step.observation.count("\n") > 7
+    sources = [
+        tag("li", tag("a", each.title, href=each.url, target="_blank", rel="noopener noreferrer"))
+        if each.url
+        else tag("li", each.title)
+        for each in step.sources
+    ]
+    return [
+        tag("div.result", text or tag("i", "nothing"), tabindex=0 if long else None),
+        tag("p.aside", "The app cut this short, to fit the model.") if step.clipped else None,
+        sources and tag("ul.sources", sources, aria_label="Sources"),
+        map(picture, step.pictures),
+    ]
+
+
+def _odds(step: Step) -> Markup | None:
+    if not step.odds:
+        return None
+    choices = [
+        tag(
+            "span.choice",
+            tag("span.bar", tag("span", style=f"width:{share:.0%}")),
+            f"{wording.tool_words(tool).name if tool else 'Answer now'} {share:.0%}",
+        )
+        for tool, share in sorted(step.odds.items(), key=lambda choice: -choice[1])
+    ]
+    return tag("p.odds", tag("span", "How likely each choice was"), choices)
+
+
+def _when_raw(*content: Child) -> Markup:
+    """The script fills this from its template when the visitor asks for raw text."""
+    return tag("div.raw", tag("template", content))
+
+
+def _raw(step: Step) -> Markup:
+    figures = (
+        f"{wording.count(step.tokens, 'token')} written in {step.model_seconds:.2f} s"
+        f" · tool {step.tool_seconds:.2f} s · scratchpad {step.scratchpad_tokens:,} tokens"
+    )
+    return _when_raw(
+        _part("Wrote", "model", step.text and tag("pre", step.text)),
+        _part("Read", step.observation_by, step.observation and tag("pre", step.observation)),
+        tag("p.aside", figures),
+    )
+
+
+def _step_buttons(step: Step, standing: Standing) -> Markup:
+    what_if = None
+    if standing.editable:
+        arguments = {
+            name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            for name, value in step.arguments.items()
+        }
+        shown = {"tool": step.tool, "arguments": arguments, "observation": step.observation}
+        what_if = button(
+            "What if…", "what_if", data_step=standing.index, data_was=json.dumps(shown)
+        )
+    return tag(
+        "div.step-buttons",
+        what_if,
+        button("What the model saw", "prompt", data_step=standing.index),
+        tag("template.prompt", tag("div", step.prompt)),
+    )

@@ -1,0 +1,91 @@
+"""Text as HTML, with each number tied to the place that it came from."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markupsafe import Markup
+
+from react_ui.explain.markup import button, join, tag
+from react_ui.explain.numbers import Number, Place, find_numbers, origin_of
+
+_NOT_EMPHASIS = re.compile(r"_+|(?<=[A-Za-z\d)])\*+(?=[A-Za-z\d(])")
+
+
+def anchored(place: Place) -> Markup:
+    """The text of a place, in which any number can be highlighted."""
+    return _wrap(
+        place.text,
+        place.numbers,
+        lambda number, shown: tag("span", shown, data_at=_address(place, number)),
+    )
+
+
+def traced(text: str, places: Sequence[Place], answer: bool = False) -> Markup:
+    """Numbers point to their origins. In an answer, those with none are marked."""
+
+    def point(number: Number, shown: str) -> str:
+        origin = origin_of(number, places)
+        if origin is None:
+            return (
+                tag("span.unsourced", shown, tag("small", " not from a tool")) if answer else shown
+            )
+        place = origin.place
+        where = "the question" if place.step is None else f"the result of step {place.step + 1}"
+        if place.turn != places[0].turn:
+            where = "an earlier question" if place.step is None else f"{where} of an earlier answer"
+        told = f"{'Rounded from' if origin.rounded else 'From'} {where}"
+        told += ", which the visitor wrote" if place.edited else ""
+        return button(shown, "origin", data_from=_address(place, origin.number), title=told)
+
+    return _wrap(text, find_numbers(text, prose=answer), point)
+
+
+def answer_html(text: str, places: Sequence[Place] | None) -> Markup:
+    """Lists, tables, bold and code, but no links, pictures or HTML. No places, no tracing."""
+    # A lone "44." would be an empty numbered list.
+    render = _MARKDOWN.render if "\n" in text.strip() else _MARKDOWN.renderInline
+    return Markup(render(text, {"places": places}))
+
+
+def _address(place: Place, number: Number) -> str:
+    return f"{place.turn}:{'q' if place.step is None else place.step}:{number.start}"
+
+
+def _wrap(text: str, numbers: Iterable[Number], draw: Callable[[Number, str], str]) -> Markup:
+    pieces, done = [], 0
+    for number in numbers:
+        pieces += [text[done : number.start], draw(number, text[number.start : number.end])]
+        done = number.end
+    return join([*pieces, text[done:]])
+
+
+def _keep_operators(state: StateInline, silent: bool) -> bool:
+    """Markdown would turn 2*3*4 into 234 with an italic 3."""
+    match = _NOT_EMPHASIS.match(state.src, state.pos, state.posMax)
+    if match:
+        state.pending += "" if silent else match[0]
+        state.pos = match.end()
+    return bool(match)
+
+
+def _markdown() -> MarkdownIt:
+    markdown = MarkdownIt("zero", {"breaks": True})
+    markdown.enable(["backticks", "emphasis", "fence", "list", "newline", "table"])
+    markdown.inline.ruler.before("emphasis", "operators", _keep_operators)
+
+    def draw(wrap: Callable[[str], str]) -> Callable[..., str]:
+        def rule(_renderer, tokens, index, _options, env) -> str:  # type: ignore[no-untyped-def]
+            text, places = tokens[index].content, env["places"]
+            return str(wrap(traced(text, places, answer=True) if places else join([text])))
+
+        return rule
+
+    markdown.add_render_rule("text", draw(str))
+    markdown.add_render_rule("code_inline", draw(lambda html: tag("code", html)))
+    markdown.add_render_rule("fence", draw(lambda html: tag("pre", html)))
+    return markdown
+
+
+_MARKDOWN = _markdown()

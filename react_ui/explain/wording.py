@@ -1,0 +1,115 @@
+"""What happened, in words for someone who has never programmed."""
+
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from react_ui.run import Run, Step
+
+_LINE_CHARACTERS = 48
+
+
+@dataclass(frozen=True)
+class ToolWords:
+    name: str
+    did: str
+
+
+_TOOLS = {
+    "calculator": ToolWords("Calculator", "Used the calculator"),
+    "code_interpreter": ToolWords("Python", "Ran Python"),
+    "query_table": ToolWords("Table lookup", "Looked in the table"),
+    "search_documents": ToolWords("Document search", "Searched the documents"),
+    "plot": ToolWords("Chart", "Drew a chart"),
+    "web_search": ToolWords("Web search", "Searched the web"),
+    "web_extractor": ToolWords("Web page reader", "Read a web page"),
+    "image_gen": ToolWords("Picture maker", "Made a picture"),
+}
+
+CAVEAT = (
+    "A thought is text that the model wrote, not proof of how it decided."
+    " Pick an underlined number to see where it came from, which is not whether it is right."
+)
+
+
+def tool_words(tool: str) -> ToolWords:
+    return _TOOLS.get(tool) or ToolWords(tool, f"Used {tool}")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def plain(value: JsonValue) -> str:
+    """A value without JSON's brackets and quotes."""
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {plain(each)}" for key, each in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(plain, value))
+    if value is None or isinstance(value, bool):
+        return {None: "nothing", True: "yes", False: "no"}[value]
+    return str(value)
+
+
+def one_line(text: str) -> str:
+    line = " ".join(text.split())
+    if len(line) <= _LINE_CHARACTERS:
+        return line
+    # Cut between words where there are any, since half a number is another number.
+    return line[:_LINE_CHARACTERS].rsplit(" ", 1)[0] + " …"
+
+
+def error_line(observation: str) -> str:
+    """A Python traceback ends with the line that says what went wrong."""
+    if "Traceback (most recent call last)" not in observation:
+        return observation
+    lines = observation.split("Traceback (most recent call last)")[-1].splitlines()[1:]
+    return "\n".join(line for line in lines if not line.startswith(" ")) or "The code failed."
+
+
+def headline(step: Step, ended: bool) -> tuple[str, str]:
+    """The title of a step's card, and the detail that follows it."""
+    tool = tool_words(step.tool or "")
+    given = one_line(plain(list(step.arguments.values())))
+    match step.status:
+        case "writing" if ended:
+            return "Cut short", "the model had not finished this step"
+        case "writing":
+            return "Answering…" if step.answer else "Thinking…", ""
+        case "ready":
+            return f"{'Did not finish' if ended else 'Next'}: {tool.name}", given
+        case "done":
+            result = "" if step.pictures else one_line(step.observation or "")
+            if step.tool == "calculator":
+                return tool.did, f"{given} = {result}"
+            looked_up = step.tool in ("search_documents", "web_search", "web_extractor")
+            return tool.did, given if looked_up or result.startswith(("{", "[{")) else result
+        case "tool_error":
+            return "A tool failed", f"{tool.name} could not do what was asked"
+        case "malformed":
+            return "Wrote something unusable", "nothing ran, and the app said what to fix"
+        case "repeated":
+            return "Repeated itself", "the same action as before, so it did not run again"
+        case "doubted":
+            return "Asked to look again", "its answer did not fit the last result"
+        case "answered":
+            return "Answered", ""
+
+
+def ending(run: Run) -> tuple[str, str] | None:
+    """The title and text of the card that closes a run, if there is something to point out."""
+    match run.outcome:
+        case "stopped":
+            return "It was stopped", "The run ended before the model had answered."
+        case "failed":
+            return "It could not go on", run.error
+        case "step_limit":
+            limit = count(run.settings.max_iterations, "step")
+            return "It ran out of steps", (
+                f"The step limit (Max iterations) is {limit}."
+                " The app then allowed only an answer, which may be a guess."
+            )
+        case "answered" if not any(step.tool for step in run.steps):
+            why = "It chose none of its tools" if run.tools else "No tools were on offer"
+            return "It used no tool", f"{why}, so the answer is from the model alone."
+    return None

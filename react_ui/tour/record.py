@@ -1,0 +1,83 @@
+"""Records the tour on a real model, keeping only runs that show what their lesson says."""
+
+import logging
+import os
+import tempfile
+from collections import deque
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from react_ui.agent import Agent
+from react_ui.explain.numbers import find_numbers
+from react_ui.models.protocol import Model
+from react_ui.run import Run
+from react_ui.settings import InputError
+from react_ui.tour import RECORDINGS, Lesson, Try, lessons
+
+_log = logging.getLogger(__name__)
+
+
+def _statuses(run: Run) -> list[str]:
+    return [step.status for step in run.steps[:-1]]
+
+
+CHECKS: dict[str, Callable[[Run], bool]] = {
+    "one_tool": lambda run: _statuses(run) == ["done"],
+    "several_steps": lambda run: len(_statuses(run)) > 1 and set(_statuses(run)) == {"done"},
+    "recovery": lambda run: "tool_error" in _statuses(run) and _statuses(run)[-1] == "done",
+    "forgetting": lambda run: any(
+        summary.replaces and summary.tokens_after < summary.tokens_before
+        for summary in run.summaries
+    ),
+    "chart": lambda run: bool(run.pictures),
+    "lie": lambda run: any(step.observation_by == "visitor" for step in run.steps),
+}
+
+
+def record(
+    model: Model, folder: str | os.PathLike[str] = RECORDINGS, only: Collection[str] | None = None
+) -> dict[str, Path | None]:
+    """Gives each lesson's file by its name: None where no try showed it, and nothing changed."""
+    names = [lesson.name for lesson in lessons()]
+    if unknown := set(only or ()) - set(names):
+        raise InputError(
+            f"There is no lesson named {', '.join(sorted(unknown))}. Use: {', '.join(names)}."
+        )
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    written: dict[str, Path | None] = {}
+    for lesson in lessons():
+        if not only or lesson.name in only:
+            written[lesson.name] = None
+            if run := _first_that_shows(Agent(model), lesson):
+                written[lesson.name] = path = Path(folder, f"{lesson.name}.json")
+                run.save(path)
+    return written
+
+
+def _first_that_shows(agent: Agent, lesson: Lesson) -> Run | None:
+    for attempt in lesson.tries:
+        run = _run(agent, lesson, attempt)
+        shows = run.outcome == "answered" and CHECKS[lesson.shows](run) and _gives(run, attempt)
+        verdict = "kept" if shows else "passed over"
+        _log.info(
+            "%s: %s: %r, %s -> %r", lesson.name, verdict, run.question, _statuses(run), run.answer
+        )
+        if shows:
+            return run
+    return None
+
+
+def _run(agent: Agent, lesson: Lesson, attempt: Try) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in lesson.files]
+        for file in files:
+            file.write_text(lesson.files[file.name], encoding="utf-8")
+        run = agent.run(attempt.question, files=files, **lesson.settings | attempt.settings)
+    if attempt.lie is None or _statuses(run)[:1] != ["done"]:
+        return run
+    return deque(agent.resume(run.with_observation(0, attempt.lie)), maxlen=1)[0].run
+
+
+def _gives(run: Run, attempt: Try) -> bool:
+    given = list(find_numbers(run.answer, prose=True))
+    return all(any(map(wanted.equals, given)) for wanted in find_numbers(attempt.answer))

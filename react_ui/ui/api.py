@@ -1,0 +1,53 @@
+"""The /ask endpoint, for gradio_client."""
+
+import threading
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any
+
+import gradio as gr
+
+from react_ui.events import Decided
+from react_ui.run import Run
+from react_ui.settings import InputError, Settings, make_settings
+from react_ui.ui.limits import MAX_API_RUNS_EACH, Room, check_question
+from react_ui.ui.loader import Loader
+from react_ui.ui.running import Pace
+
+_DEFAULT = Settings()
+_STEP_FIELDS = {"thought", "tool", "arguments", "observation", "status"}
+
+
+def add_ask(loader: Loader, room: Room) -> None:
+    def ask(
+        request: gr.Request,
+        question: str,
+        temperature: float = _DEFAULT.temperature,
+        max_iterations: int = _DEFAULT.max_iterations,
+        scratchpad_tokens: int = _DEFAULT.scratchpad_tokens,
+    ) -> dict[str, Any]:  # type: ignore[misc]
+        """Answers one question, and gives the steps that led to the answer."""
+        try:
+            settings = make_settings(
+                temperature=temperature,
+                max_iterations=max_iterations,
+                scratchpad_tokens=scratchpad_tokens,
+                tools=loader.ticked,
+            )
+            with room.seat(f"api:{request.session_hash}", MAX_API_RUNS_EACH):
+                yield from _replies(Run(question=check_question(question), settings=settings))
+        except InputError as error:
+            raise gr.Error(str(error), print_exception=False) from None
+
+    def _replies(run: Run) -> Generator[dict[str, Any], None, None]:
+        pace = Pace(room)
+        with closing(loader.events(run, (), threading.Event())) as events:
+            for event in events:
+                if event.run.outcome or isinstance(event, Decided) or pace.due(news=False):
+                    steps = [step.model_dump(include=_STEP_FIELDS) for step in event.run.steps]
+                    yield event.run.model_dump(include={"answer", "outcome", "error"}) | {
+                        "steps": steps
+                    }
+                    pace.sent()
+
+    gr.api(ask, api_name="ask", concurrency_limit=None)

@@ -1,0 +1,77 @@
+"""The settings as controls. Labels, help, ranges and defaults all come from Settings."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import gradio as gr
+from gradio.components import Component
+from markupsafe import Markup
+
+from react_ui.explain.markup import tag
+from react_ui.explain.wording import tool_words
+from react_ui.settings import Settings
+from react_ui.startup import WEB_TOOLS
+from react_ui.tools.tool import Tool
+
+_FIELDS = Settings.model_json_schema()["properties"]
+_DIALECTS = {"action_input": "Action and input", "json": "JSON", "call": "Function call"}
+
+
+def sliders() -> dict[str, Component]:
+    return {
+        "temperature": _slider("temperature", step=0.05),
+        "max_iterations": _slider("max_iterations", step=1),
+        "scratchpad_tokens": _slider("scratchpad_tokens", step=1, minimum=16, maximum=4096),
+    }
+
+
+def expert_controls() -> dict[str, Component]:
+    with gr.Row():
+        first: dict[str, Component] = {
+            "top_p": _slider("top_p", step=0.05, minimum=0.05),
+            "repetition_penalty": _slider("repetition_penalty", step=0.05),
+            # A Number would turn "no seed" into 0.
+            "seed": gr.Textbox(**_described("seed"), placeholder="None", max_lines=1),
+        }
+    with gr.Row():
+        dialects = [(_DIALECTS[name], name) for name in _FIELDS["dialect"]["enum"]]
+        most = _FIELDS["instructions"]["maxLength"]
+        return first | {
+            "dialect": gr.Radio(dialects, **_described("dialect")),
+            "instructions": gr.Textbox(**_described("instructions"), max_length=most),
+            "constrain": gr.Checkbox(**_described("constrain")),
+        }
+
+
+def tool_ticks(tools: Iterable[Tool], ticked: tuple[str, ...]) -> Markup:
+    """The script shows a file tool once a file of its kind is attached."""
+    ticks = [
+        tag(
+            "label.switch",
+            tag("input", type="checkbox", value=tool.name, checked=tool.name in ticked),
+            tool_words(tool.name).name,
+            tag("span.aside", "(sends text off this machine)")
+            if tool.name in (*WEB_TOOLS, "image_gen")
+            else None,
+            title=tool.description,
+            data_needs=tool.needs,
+            hidden=tool.needs is not None,
+        )
+        for tool in tools
+    ]
+    return tag("fieldset", tag("legend", _FIELDS["tools"]["title"]), ticks, id="tools")
+
+
+def _described(name: str) -> dict[str, Any]:
+    field = _FIELDS[name]
+    return {
+        "label": field["title"],
+        "info": field["description"],
+        "value": field["default"],
+        "interactive": True,
+    }
+
+
+def _slider(name: str, **shown: Any) -> gr.Slider:
+    bounds = {bound: _FIELDS[name].get(bound) for bound in ("minimum", "maximum")}
+    return gr.Slider(**bounds | shown | _described(name), buttons=[], min_width=240)

@@ -1,0 +1,135 @@
+"""The Blocks app: Gradio holds the controls and the queue, and a script draws the runs."""
+
+import json
+import secrets
+from collections.abc import Generator
+from contextlib import closing
+from importlib.resources import files
+from typing import Any
+
+import gradio as gr
+from markupsafe import Markup
+from pydantic import ValidationError
+
+from react_ui.explain import export, wording
+from react_ui.explain.markup import button, join, tag
+from react_ui.files import SUFFIXES
+from react_ui.settings import InputError, explain_invalid, make_settings
+from react_ui.ui import controls
+from react_ui.ui.api import add_ask
+from react_ui.ui.commands import Command
+from react_ui.ui.conversations import Conversations
+from react_ui.ui.desk import Desk
+from react_ui.ui.limits import Room
+from react_ui.ui.loader import Loader
+from react_ui.ui.running import carry_out
+from react_ui.ui.screens import Message
+
+_EXAMPLES = {
+    "Tickets": "I buy 3 tickets at $12 each and popcorn for $8. What do I pay?",
+    "Square root": "What is the square root of 144?",
+    "Big numbers": "What is 48,271 times 9,613?",
+    "Python": "Use Python to add up the numbers from 1 to 100.",
+}
+_SCRIPTS = ("drawing.js", "link.js", "what_if.js", "tour.js", "stage.js", "page.js")
+
+
+def styles() -> str:
+    return str(tag("style", Markup(export.card_styles() + _asset("page.css"))))
+
+
+def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.Blocks:
+    with gr.Blocks(title="ReAct UI", analytics_enabled=False, fill_width=True) as page:
+        with gr.Column(elem_id="react-ui"):
+            _fixed(_asset("header.html"))
+            question = _panes()
+            with gr.Row(elem_id="sliders"):
+                settings = controls.sliders()
+            with gr.Accordion("More", open=False, elem_id="more"):
+                settings |= controls.expert_controls()
+            # Gradio builds an accordion's content when it is first opened, so the ticks start here.
+            _fixed(controls.tool_ticks(loader.tools.values(), loader.ticked), elem_id="ticks")
+            script = gr.HTML(
+                "",
+                html_template="",
+                js_on_load="\n".join([export.asset("cards.js"), *map(_asset, _SCRIPTS)]),
+                server_functions=[_as_function(Desk(conversations, loader))],
+                elem_id="script",
+            )
+
+        def work(event: gr.EventData, *values: Any) -> Generator[str, None, None]:
+            chosen = dict(zip(settings, values, strict=True))
+            stream = secrets.token_hex(4)  # so that two like replies still differ
+            with closing(replies(event._data, chosen)) as messages:
+                for number, message in enumerate(messages):
+                    yield json.dumps(message | {"stream": stream, "number": number})
+
+        def replies(data: Any, chosen: dict[str, Any]) -> Generator[Message, None, None]:
+            try:
+                command = Command.model_validate(data)
+                ticked = tuple(name for name in loader.tools if name in command.tools)
+                chosen |= {"seed": str(chosen["seed"] or "").strip() or None, "tools": ticked}
+                conversation = conversations.get(command.key)
+                checked = make_settings(**chosen)
+                yield from carry_out(command.but(tools=ticked), conversation, checked, loader, room)
+            except InputError as error:
+                yield {"error": str(error)}
+            except ValidationError as error:
+                yield {"error": explain_invalid(error)}
+
+        def arrived(event: gr.EventData, request: gr.Request) -> None:
+            if conversation := conversations.find(str(event._data)):
+                conversation.tab = request.session_hash
+
+        def left(request: gr.Request) -> None:
+            conversations.left(request.session_hash)
+
+        quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
+        many = quiet | {"concurrency_limit": None, "trigger_mode": "multiple"}
+        working = script.submit(work, list(settings.values()), script, api_name="work", **many)
+        working.then(None, js="() => window.reactUi.streamEnded()", **quiet)
+        script.select(arrived, api_name="arrived", **many)
+        question.submit(None, js="() => window.reactUi.send()", **quiet)
+        page.unload(left)
+        add_ask(loader, room)
+    return page
+
+
+def _panes() -> gr.Textbox:
+    with gr.Row(elem_id="panes"):
+        with gr.Column(scale=2, min_width=340, elem_id="asking"):
+            _fixed(_asset("chat.html"), elem_classes="fills")
+            with gr.Row(elem_id="composer"):
+                question = gr.Textbox(
+                    label="Question",
+                    placeholder="Ask anything…",
+                    container=False,
+                    max_lines=4,
+                    min_width=120,
+                    elem_id="question",
+                )
+                buttons = Markup(_asset("composer.html")).format(suffixes=",".join(SUFFIXES))
+                _fixed(buttons, elem_id="buttons")
+            examples = [button(label, "example", title=text) for label, text in _EXAMPLES.items()]
+            _fixed(tag("div", tag("span.aside", "Try"), join(examples), id="examples"))
+        with gr.Column(scale=3, min_width=340, elem_id="showing"):
+            _fixed(Markup(_asset("trace.html")).format(caveat=wording.CAVEAT), elem_classes="fills")
+    return question
+
+
+def _fixed(html: str, **options: Any) -> None:
+    """The HTML goes in as a value: Gradio would run a template's "${...}" as a script."""
+    gr.HTML(str(html), js_on_load=None, apply_default_css=False, **options)
+
+
+def _as_function(desk: Desk) -> Any:
+    """Gradio marks a server function with an attribute, which a bound method cannot take."""
+
+    def call(data: Any) -> Message:
+        return desk.call(data)
+
+    return call
+
+
+def _asset(name: str) -> str:
+    return (files("react_ui.ui") / "static" / name).read_text(encoding="utf-8")

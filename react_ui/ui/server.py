@@ -1,0 +1,118 @@
+"""Starts and stops the page."""
+
+import math
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import gradio as gr
+from starlette.middleware import Middleware
+
+from react_ui.config import Config
+from react_ui.files import MAX_FILE_BYTES
+from react_ui.models.protocol import Model
+from react_ui.models.zero_gpu import on_zero_gpu
+from react_ui.settings import InputError
+from react_ui.startup import model_for, tools_for, tools_on_at_start
+from react_ui.tools.builtin import file_tools
+from react_ui.tools.plugins import as_tool
+from react_ui.tools.tool import Tool
+from react_ui.ui import limits
+from react_ui.ui.conversations import Conversations
+from react_ui.ui.loader import Loader
+from react_ui.ui.page import build_page, styles
+
+_SECONDS_BETWEEN_SWEEPS = 1.0
+_SPARE_THREADS = 80  # so that Stop is heard in a full room
+
+
+@dataclass(frozen=True)
+class Served:
+    url: str
+    page: gr.Blocks
+    conversations: Conversations
+    room: limits.Room
+    _closed: threading.Event = field(default_factory=threading.Event)
+
+    def close(self) -> None:
+        self._closed.set()
+        self.conversations.end_expired(math.inf)
+        self.page.close(verbose=False)
+
+    def _sweep(self) -> None:
+        while not self._closed.wait(_SECONDS_BETWEEN_SWEEPS):
+            self.conversations.end_expired(time.monotonic())
+
+
+def serve(
+    config: Config,
+    *,
+    model: Model | None = None,
+    tools: Sequence[Tool] | None = None,
+    block: bool = True,
+) -> Served:
+    """`model` and `tools` stand in for those that `config` describes."""
+    logins = [_login(each.get_secret_value()) for each in config.auth]
+    offered = tools_for(config) if tools is None else [*map(as_tool, tools), *file_tools()]
+    loader = Loader(offered, tools_on_at_start(config, offered))
+    load = partial(loader.load, partial(model_for, config) if model is None else lambda _: model)
+    if on_zero_gpu():
+        load()
+
+    conversations, room = Conversations(), limits.Room()
+    page = build_page(loader, conversations, room)
+    page.queue(api_open=False, max_size=limits.MAX_RUNS)
+    _calm_queue(page)
+    try:
+        _, url, _ = page.launch(
+            server_name=config.host,
+            server_port=config.port,
+            auth=logins or None,
+            share=False,
+            prevent_thread_lock=True,
+            quiet=True,
+            max_threads=limits.MAX_RUNS + _SPARE_THREADS,
+            max_file_size=MAX_FILE_BYTES,
+            state_session_capacity=limits.MAX_RUNS,
+            app_kwargs={"middleware": [Middleware(limits.BoundedRequests)]},
+            theme=gr.themes.Default(primary_hue="indigo", neutral_hue="slate"),
+            head=styles(),
+            footer_links=[],
+            ssr_mode=False,
+            mcp_server=False,
+            run_history=False,
+            enable_monitoring=False,
+        )
+    except OSError as error:
+        raise InputError(f"The page cannot listen there. Try another --port. {error}") from None
+
+    served = Served(url, page, conversations, room)
+    threading.Thread(target=served._sweep, name="sweep", daemon=True).start()
+    if loader.loading:
+        threading.Thread(target=load, name="load-model", daemon=True).start()
+    if block:
+        print(f"ReAct UI is at {url}", flush=True)
+        try:
+            page.block_thread()
+        finally:
+            served.close()
+    return served
+
+
+def _login(text: str) -> tuple[str, str]:
+    name, _, password = text.partition(":")
+    if not (name and password):
+        raise InputError("A login must be given as NAME:PASSWORD.")
+    return name, password
+
+
+def _calm_queue(page: gr.Blocks) -> None:
+    """Gradio's queue wakes a thousand times a second, and after each job it has pandas sum up
+    the last ten thousand. Both take time from the model, and neither has a public setting."""
+    queue = page._queue
+    queue.sleep_when_free = 0.02
+    queue.progress_update_sleep_when_free = 1.0
+    queue.ANALYTICS_MAX_EVENTS = 1
+    queue.ANAYLTICS_CACHE_FREQUENCY = 2**62

@@ -1,0 +1,118 @@
+"""What the page's tests share: model turns, and a visitor in a real browser."""
+
+import time
+
+from playwright.sync_api import expect
+
+from react_ui import ScriptedModel, prompts
+
+
+def act(expression, thought="I work it out.", tool="calculator"):
+    return f"Thought: {thought}\nAction: {tool}\nAction Input: {expression}"
+
+
+def python(code):
+    return act(f"\n```python\n{code}\n```", tool="code_interpreter")
+
+
+def say(answer):
+    return f"Thought: I have it.\nFinal Answer: {answer}"
+
+
+TICKETS = "I buy 3 tickets at $12 each and popcorn for $8. What do I pay?"
+TICKET_TURNS = [
+    act("3 * 12", "First the tickets."),
+    act("36 + 8", "Now I add the popcorn."),
+    say("You pay $44."),
+]
+LONG_THOUGHT = "I think on and on. " * 60
+
+
+class Script(ScriptedModel):
+    """A scripted model whose turns and speed a test can change while the page is up."""
+
+    def __init__(self):
+        super().__init__(self._next_turn)
+        self.play()
+
+    def play(self, *turns, seconds_per_token=0.0):
+        self.turns = list(turns)
+        self.prompts.clear()
+        self.requests = []
+        self.tokens = self.writing = 0
+        self._seconds_per_token = seconds_per_token
+
+    def _next_turn(self, prompt):
+        if prompts.SUMMARISE in prompt:
+            return "Some sums were done."
+        return self.turns.pop(0) if self.turns else None
+
+    def generate(self, request):
+        self.requests.append(request)
+        self.writing += 1
+        try:
+            for chunk in super().generate(request):
+                self.tokens += 1
+                yield chunk
+        finally:
+            self.writing -= 1
+
+
+def until(condition, seconds=10):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+class Visitor:
+    def __init__(self, page):
+        self.page = page
+        self.box = page.locator("#question textarea")
+        self.chat = page.locator("#chat")
+        self.trace = page.locator("#trace")
+        self.cards = page.locator("#trace details.card")
+        self.answers = page.locator("#chat .bubble.answered")
+        self.notice = page.locator("#notice")
+        self.dialog = page.get_by_role("dialog")
+
+    def ready(self):
+        self.page.wait_for_selector("#react-ui[data-ready]")
+        return self
+
+    def reload(self):
+        self.page.reload()
+        self.ready()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).first.click()
+
+    def send(self, question):
+        self.box.fill(question)
+        self.box.press("Enter")
+        expect(self.box).to_have_value("")
+
+    def idle(self):
+        expect(self.button("Send")).to_be_visible()
+
+    def ask(self, question):
+        self.send(question)
+        self.idle()
+
+    def set(self, label, value):
+        self.page.get_by_label(f"number input for {label}").fill(str(value))
+
+    def more(self):
+        self.page.locator("#more > button").click()
+
+    def attach(self, name, content, input="#files"):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator(input).set_input_files(file)
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.press(name)
+        return download.value.path()

@@ -19,6 +19,7 @@ class Column:
     left_out: str = ""  # says which values of such a column hold no number
     dated: bool = False  # a text column whose dates were put in ISO form
     named_dates: bool = False  # text such as "March 12", which has no year to sort by
+    clock: bool = False  # text such as "5:36"
     doubt: str = ""  # why its values cannot be compared or ordered
 
 

@@ -25,9 +25,9 @@ def read_text(path: Path) -> str:
 
 def tidy(text: str) -> str:
     """One line with single spaces, so that texts which look the same are the same."""
-    if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return " ".join(text.split())
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text)
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def shorten(text: str, limit: int) -> str:

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from react_ui.files.chart import Kind, draw_query
+from react_ui.files.charts.arrange import Kind
+from react_ui.files.charts.draw import draw_query
 from react_ui.tools.query_table import on_tables
 from react_ui.tools.tool import ToolContext, ToolResult, make_tool
 

@@ -109,6 +109,7 @@ def _html(source: str) -> Iterator[Block]:
 
 def _docx(path: Path) -> Iterator[Block]:
     import docx
+    from docx.oxml.parser import parse_xml
 
     try:
         with path.open("rb") as file:
@@ -132,7 +133,7 @@ def _docx(path: Path) -> Iterator[Block]:
             pending += list(element)[::-1]
     for relation in document.part.rels.values():
         if relation.reltype.endswith(("/footnotes", "/endnotes", "/header", "/footer")):
-            part = docx.oxml.parse_xml(relation.target_part.blob)
+            part = parse_xml(relation.target_part.blob)
             if text := _word_text(part).strip():
                 yield relation.reltype.rpartition("/")[2].capitalize(), True
                 yield text, False
@@ -140,11 +141,15 @@ def _docx(path: Path) -> Iterator[Block]:
 
 def _word_text(element: Any) -> str:
     pieces = element.iter(*(_WORD + tag for tag in ("t", "tab", "br", "p", "noBreakHyphen")))
-    return "".join(piece.text or ("-" if piece.tag.endswith("Hyphen") else " ") for piece in pieces)
+    between = {f"{_WORD}noBreakHyphen": "-"}
+    return "".join(
+        piece.text or "" if piece.tag == f"{_WORD}t" else between.get(piece.tag, " ")
+        for piece in pieces
+    )
 
 
 def _pdf(path: Path) -> Iterator[Passage]:
-    import pypdfium2
+    import pypdfium2  # type: ignore[import-untyped]
 
     try:
         with closing(pypdfium2.PdfDocument(path)) as document:

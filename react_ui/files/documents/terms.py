@@ -30,7 +30,7 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
-    from Stemmer import Stemmer
+    from Stemmer import Stemmer  # type: ignore[import-not-found]
 
     stem: str = Stemmer("english", 0).stemWord(word)  # a stemmer must not be shared by threads
     return stem

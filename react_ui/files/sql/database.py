@@ -11,9 +11,11 @@ from react_ui.files.tables.numbers import LEADING_NUMBER
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_NUMBER_MACRO = (
+_MACROS = (
     "CREATE MACRO number(value) AS TRY_CAST("
-    f"replace(regexp_extract(value::VARCHAR, '{LEADING_NUMBER}', 1), ',', '') AS DOUBLE)"
+    f"replace(regexp_extract(value::VARCHAR, '{LEADING_NUMBER}', 1), ',', '') AS DOUBLE);"
+    " CREATE MACRO clock(value) AS"
+    " list_reduce(TRY_CAST(string_split(value, ':') AS DOUBLE[]), lambda a, b: 60 * a + b)"
 )
 
 
@@ -33,7 +35,7 @@ def connect(path: Path | str = ":memory:") -> "DuckDBPyConnection":
 def open_tables(tables: Sequence[Table], with_rowid: bool) -> "DuckDBPyConnection":
     """Text compares without regard to case. `rowid` counts the file's rows from 1."""
     database = connect()
-    database.execute(_NUMBER_MACRO)
+    database.execute(_MACROS)
     for index, table in enumerate(tables):
         columns = [
             f'"{column.name}"{" COLLATE NOCASE" * (column.type == "text")} AS "{column.name}"'

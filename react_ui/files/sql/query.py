@@ -87,11 +87,13 @@ def _fetch(database: "DuckDBPyConnection", query: Draft, max_rows: int) -> Resul
     rows = cursor.fetchmany(max_rows + 1)
     row_count = len(rows)
     if row_count > max_rows:
+        cursor.abort()
         [(row_count,)] = database.sql(query.sql).aggregate("count(*)").fetchall()
     return Result(columns, rows[:max_rows], row_count, query.remarks)
 
 
 def _heading(name: str) -> str:
+    name = re.sub(r"(?i)\barg_(max|min)\((\w+), clock\(\w+\)\)", r"\1(\2)", name)
     return re.sub(r"\bnumber\((\w+)[^()]*\)", r"\1", name.replace('"', "")).replace(
         "_star()", "(*)"
     )

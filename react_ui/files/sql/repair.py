@@ -20,10 +20,13 @@ def repair(sql: str, tables: Sequence[Table]) -> Draft:
     _translate_idioms(query)
     for column in query.columns:
         name = rf"(?<![\w.'\"])(?:\w+\.)?{re.escape(column.name)}(?![\w.'\"]|\s*\()"
+        query.rewrite(rf"({name})\s+BETWEEN\s*('\d+')\s*AND\s*('\d+')", r"(\1 >= \2 AND \1 <= \3)")
         if column.doubt:
             _refuse_if_compared(query, column, name)
         if column.numeric:
             _use_as_number(query, column, name)
+        if column.clock:
+            _use_as_time(query, column, name)
         if column.named_dates and re.search(
             rf"(?i)(?:{_SORTED_BY}|M(?:AX|IN)\(){name}", query.shape
         ):
@@ -83,11 +86,23 @@ def _use_as_number(query: Draft, column: Column, name: str) -> None:
         convert(r"[\w)]\s*[-+*/]\s*", ""),
     ]
     convert("", rf"\s*(?:==?|<>|!=|(?:NOT\s+)?IN\s*\(){number}")
-    convert(_SORTED_BY, "")
+    _sort_by("number", query, column, name)
     # Once one side is a number, DuckDB will not compare it with text.
     query.rewrite(rf"(number\({name}\)\s*[<>]=?\s*\(\s*SELECT\s+)({name})", r"\1number(\2)")
     if any(computed) and column.left_out:
         query.remarks.append(f"(Left out of {column.name} as not numbers: {column.left_out}.)")
+
+
+def _use_as_time(query: Draft, column: Column, name: str) -> None:
+    """As text, "10:02" sorts before "9:05"."""
+    query.rewrite(rf"\b(MAX|MIN)\(\s*({name})\s*\)", r"arg_\1(\2, clock(\2))")
+    query.rewrite(rf"({name})\s*([<>]=?)\s*('\d+')", r"clock(\1) \2 clock(\3)")
+    _sort_by("clock", query, column, name)
+
+
+def _sort_by(macro: str, query: Draft, column: Column, name: str) -> None:
+    if not re.search(rf"(?i)\bAS\s+{re.escape(column.name)}\b", query.shape):  # else it is a result
+        query.rewrite(rf"({_SORTED_BY})({name})", rf"\1{macro}(\2)")
 
 
 def _fit_values(query: Draft, column: Column, name: str) -> None:
@@ -113,7 +128,6 @@ def _fit_values(query: Draft, column: Column, name: str) -> None:
             ) + query.string(text)
         return match[1] + query.string(text)
 
-    query.rewrite(rf"({name})\s+BETWEEN\s*('\d+')\s*AND\s*('\d+')", r"(\1 >= \2 AND \1 <= \3)")
     query.shape = re.sub(rf"(?i)({name}\s*{_COMPARISON}\s*){STRING}", fitted, query.shape)
     if column.type in ("date", "timestamp"):
         query.rewrite(rf"({name})(\s*{_COMPARISON}\s*\d{{4}})(?![\d/-])", r"year(\1)\2")

@@ -13,6 +13,7 @@ _LEXEME = re.compile(
     r"|--[^\n]*|/\*.*?\*/",
     re.DOTALL,
 )
+_SYNTAX = re.compile(r"(?:select|from|where|limit|top|and|or|not|is|in|as|on|\w+_by)(?:_|$)")
 _BEFORE_A_VALUE = re.compile(
     r"(?:[=<>]|\b(?:I?LIKE|BETWEEN|THEN|ELSE)|\bIN ?\((?:'\d+', ?)*|\bBETWEEN '\d+' AND)\s*$", re.I
 )
@@ -110,15 +111,18 @@ def _assume_table(query: Draft, table: Table) -> None:
 def _resolve_columns(query: Draft) -> None:
     """Unit Price and UnitPrice both mean unit_price."""
     columns = [column for table in query.tables for column in table.columns]
-    taken = {each.name for each in (*columns, *query.tables)}
+    lowered = query.shape.lower()
+    taken = {column.name for column in columns} | {table.name for table in query.tables}
     for column in sorted(columns, key=lambda column: -len(column.name)):
         words = column.name.split("_")
+        if words[0] not in lowered:
+            continue
         if words[1:] == [""]:  # named after a keyword, such as from_
             before = r"((?:[,(.]|\b(?:SELECT|DISTINCT|WHERE|AND|OR|BY)\s)\s*)"
             after = r"(?=\s*(?:[,)=<>!;]|$|(?:FROM|LIKE|IS|IN|BETWEEN|ASC|DESC|LIMIT|ORDER)\b))"
             query.rewrite(rf"{before}{words[0]}\b{after}", rf"\g<1>{column.name}")
         if len(words) > 1 and all(words) and "".join(words) not in taken:
-            spelt = "[ _]?" if taken.isdisjoint(words) else "_?"
+            spelt = "[ _]?" if taken.isdisjoint(words) and not _SYNTAX.match(column.name) else "_?"
             query.rewrite(
                 rf"(?<![\w\"']){spelt.join(map(re.escape, words))}\b(?![(\"])", column.name
             )

@@ -3,17 +3,18 @@
 import re
 from dataclasses import replace
 from datetime import datetime, time, timedelta
+from itertools import filterfalse
 
 from react_ui.files.content import Column, ColumnType
 from react_ui.files.names import plain_name
-from react_ui.files.tables.dates import Moment, from_serial, read_date
+from react_ui.files.tables.dates import Moment, from_integer, read_date
 from react_ui.files.tables.grid import Cells, Grid
 from react_ui.files.tables.numbers import (
+    MISSING,
     PLAIN_NUMBER,
     Mark,
     Number,
     is_currency,
-    is_missing,
     read_number,
 )
 from react_ui.files.tables.text_columns import leading_number, mixed_units, read_text_column
@@ -38,9 +39,8 @@ class _Reader:
     def __init__(self, grid: Grid, cells: Cells, name: str) -> None:
         self.grid, self.cells = grid, cells
         self.column = Column(name, cells.heading, "text")
-        self.missing = [text for text in cells.distinct if len(text) < 8 and is_missing(text)]
-        absent = set(self.missing)
-        self.values = [text for text in cells.distinct if text not in absent]
+        self.missing = sorted(filter(cells.distinct.__contains__, MISSING))
+        self.values = list(filterfalse(MISSING.__contains__, cells.distinct))
         self.numbers: dict[str, Number] = {}
         self.moments: dict[str, Moment] = {}
         self.marks: set[Mark] = set()
@@ -52,9 +52,13 @@ class _Reader:
             self._read_dates()
 
     def finish(self, marks: set[Mark], orders: set[bool]) -> Column:
-        if self.plain == "integer" and self._are_serial_dates():
-            self._note("holds a spreadsheet's day numbers, which were read as dates")
-            return self._as("date", {text: from_serial(int(text)) for text in self.values})
+        if self.plain == "integer" and re.search(
+            r"(?:^|_)dat(?:e|um)(?:_|$)|日期", self.column.name
+        ):
+            days = {text: day for text in self.values if (day := from_integer(int(text)))}
+            if len(days) == len(self.values):
+                self._note("holds whole numbers, which were read as dates")
+                return self._as("date", days)
         if self.plain:
             return self._as(self.plain, {})
         if self.numbers:
@@ -87,10 +91,6 @@ class _Reader:
     def _is_identifier(self) -> bool:
         return bool(_IDENTIFIER.search(plain_name(self.cells.heading, "")))
 
-    def _are_serial_dates(self) -> bool:
-        named = re.search(r"(?:^|_)dat(?:e|um)(?:_|$)|日期", self.column.name)
-        return bool(named) and all(10_000 < int(text) < 70_000 for text in self.values)
-
     def _read_numbers(self) -> None:
         sample = self.values[:_SAMPLE]
         if sum(map(bool, map(read_number, sample))) < len(sample) / 2:
@@ -100,7 +100,7 @@ class _Reader:
         for text in self.values:
             if identifier and not re.fullmatch(r"[1-9]\d*(?:[.,]0)?|\d{1,3}(?:,\d{3})+", text):
                 return
-            number = read_number(text)
+            number = self.cells.number(text)
             if _is_code(text, number):
                 return
             if number:
@@ -136,23 +136,26 @@ class _Reader:
             self.cells.replace(changes)
             self.values = [changes.get(text, text) for text in self.values]
             return self._as_text()
-        if all(float(text).is_integer() and abs(float(text)) < 1e15 for text in plain.values()):
+        if all(value.is_integer() and abs(value) < 1e15 for value in map(float, plain.values())):
             return self._as("integer", {old: str(int(float(new))) for old, new in plain.items()})
         return self._as("number", plain)
 
     def _decimal_mark(self, unclear: list[str], proven: set[Mark]) -> Mark:
         """For values such as 1.234 and 1,234, which make sense with either mark."""
-        if len(proven) == 1:
+        # One "1,23" among many like "1,234" is as likely a slip as a sign of decimal commas.
+        proofs = sum(number.mark == "," for number in self.numbers.values())
+        slip = self.grid.separator != ";" and 0 < proofs < len(unclear)
+        if len(proven) == 1 and not slip:
             return next(iter(proven))
         signs = {"." if "." in text else "," for text in unclear}
-        if len(signs) == 1 and len(self.marks) < 2:
+        if len(signs) == 1 and not self.marks:
             # Whoever writes 15 with no decimals would write 1.2, not 1.200.
             padded = any(re.search(r"[.,]\d\d0", text) for text in unclear)
             grouped = padded and any(re.fullmatch(r"\D*[1-9]\d*\D*", text) for text in self.values)
             if self.grid.separator == ";":
                 if grouped:
                     return "," if signs == {"."} else "."
-            elif signs == {","} or not (grouped or self.column.unit in ("€", "EUR")):
+            elif signs == {","} or not (grouped or self.column.unit == "€"):
                 return "."
         number = self.numbers[unclear[0]]
         whole, fraction = sorted((number.with_point or "", number.with_comma or ""), key=len)
@@ -188,6 +191,8 @@ class _Reader:
                 self.column = replace(self.column, doubt=doubt)
                 return self._as_text()
             self._note(f"was read with the {'day' if True in orders else 'month'} first")
+        if not re.search(r"\d{4}", next(iter(self.moments))):
+            self._note("has two-digit years, which were read as 1950 to 2049")
         several_zones = len({moment.offset for moment in self.moments.values()}) > 1
         if several_zones:
             self._note("has several time zones, so its times were converted to UTC")

@@ -73,9 +73,13 @@ def read_date(text: str) -> Moment | None:
     )
 
 
-def from_serial(days: int) -> str:
-    """The date that a spreadsheet stores as this number."""
-    return (date(1899, 12, 30) + timedelta(days)).isoformat()
+def from_integer(number: int) -> str | None:
+    """The date that a spreadsheet stores as 45322, or that a program writes as 20240131."""
+    if 10_000 < number < 70_000:
+        return (date(1899, 12, 30) + timedelta(number)).isoformat()
+    with suppress(ValueError):
+        return date.fromisoformat(str(number)).isoformat() if 1e7 < number < 3e7 else None
+    return None
 
 
 def _moment(parts: dict[str, str], day: str, month: str) -> datetime | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeVar
 
+from react_ui.files.tables.numbers import Number, read_number
 from react_ui.files.text import quoted, tidy
 
 T = TypeVar("T")
@@ -17,26 +18,32 @@ class Cells:
     values: list[str] = field(default_factory=list)
     # Work is done once for each distinct value, and equal values share their memory.
     distinct: dict[str, str] = field(default_factory=dict)
+    _numbers: dict[str, Number | None] = field(default_factory=dict)
 
     def extend(self, values: Collection[str]) -> None:
         self.values.extend(map(self.distinct.setdefault, values, values))
 
     def replace(self, changes: dict[str, str]) -> None:
         if changes:
-            self._set(list(map(changes.get, self.values, self.values)))
+            self.values = list(map(changes.get, self.values, self.values))
+            kept = list(map(changes.get, self.distinct, self.distinct))
+            self.distinct = dict(zip(kept, kept, strict=True))
 
     def tidy(self) -> None:
         joined = "|".join(self.distinct)
-        clean = joined.isascii() and joined.isprintable()
-        if not clean or any(spaces in f"|{joined}|" for spaces in ("  ", "| ", " |")):
+        if tidy(joined) != joined or "| " in joined or " |" in joined:
             self.replace({old: new for old in self.distinct if (new := tidy(old)) != old})
 
     def drop(self, indexes: list[int]) -> None:
-        self._set(_without(self.values, indexes))
+        dropped = {self.values[index] for index in indexes}
+        self.values = _without(self.values, indexes)
+        for text in dropped.difference(self.values):
+            del self.distinct[text]
 
-    def _set(self, values: list[str]) -> None:
-        self.values = values
-        self.distinct = dict(zip(values, values, strict=True))
+    def number(self, text: str) -> Number | None:
+        if text not in self._numbers:
+            self._numbers[text] = read_number(text)
+        return self._numbers[text]
 
 
 @dataclass

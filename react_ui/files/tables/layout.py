@@ -87,9 +87,11 @@ def _header_index(head: list[Row]) -> int:
         labels = _labels_values(cells, head[index + 1 :])
         after_gap = head[index][0] > head[index - 1][0] + 1
         under_groups = index == start + 1 and labels and filled[index] > most_above
+        upper, own = " ".join(head[index - 1][1]), " ".join(cells)
+        dated = re.search(r"\d{4}|:", upper) and not re.search(r"\d", own)
         # "Exported on, 5 May" and the like, which in a narrow table are as wide as the header.
         details = most_above <= 2 and (
-            (labels and (filled[index] > most_above or after_gap))
+            (labels and (filled[index] > most_above or after_gap or dated))
             or (after_gap and filled[index] == usual > most_above)
         )
         if under_groups or details:
@@ -212,7 +214,7 @@ def _footer(grid: Grid) -> list[int]:
         after_gap = grid.numbers[index] > grid.numbers[index - 1] + 1 + _gap_above(grid, index)
         among_values = sum(map(_is_value, above)) > 0.7 * len(above) > 0
         longest = max((len(each.split()) for each in above[:20]), default=0)
-        sentence = len(text.split()) > longest + 2
+        sentence = len(text.split()) > max(longest + 1, 2)
         if remark or (alone and (after_gap or among_values or sentence)):
             start = index
     return list(range(start, count))

@@ -6,11 +6,14 @@ from typing import Literal, NamedTuple
 
 Mark = Literal[".", ","]
 
-_MISSING = frozenset(
+_NO_VALUE = (
     {"", "n/a", "n.a.", "na", "#n/a", "nan", "null", "none", "nil", "missing", "unknown", "tbd"}
     | {"-", "--", "---", "–", "—", "−", "?", ".", "..", "...", "\\n", "k.a."}
     | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
+MISSING = frozenset(case(each) for each in _NO_VALUE for case in (str, str.upper, str.title)) | {
+    "NaN"
+}
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|KRW"
 _CURRENCY = rf"[A-Z]{{0,2}}[$¢£¥€₹₩₽₺₪₫฿₱₦]|{_CODES}|kr\.?|Rs\.?|zł|Kč|元|円"
 _MEASURE = (
@@ -32,6 +35,9 @@ LEADING_NUMBER = (
     r"^[~≈#$€£¥+]?(-?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?)(?:st|nd|rd|th|\.)?"
     r"(?:$|[*†‡%+=(\[]|, \D| [^\d–-])"
 )
+_ACCOUNTANTS_ZERO = re.compile(rf"(?:{_CURRENCY}) ?-|- ?(?:{_CURRENCY})")
+_SYMBOLS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
+_UNUSUAL = re.compile(r"[^ -~€£¥]")
 _SIGNS = str.maketrans("−–’", "--'")
 
 
@@ -67,7 +73,7 @@ def unit_after_number(text: str) -> str:
 
 
 def is_missing(text: str) -> bool:
-    return text.lower() in _MISSING
+    return text in MISSING
 
 
 def is_currency(unit: str) -> bool:
@@ -75,18 +81,20 @@ def is_currency(unit: str) -> bool:
 
 
 def read_number(text: str) -> Number | None:
-    if not text.isascii():
+    if not text.isascii() and _UNUSUAL.search(text):
         if re.search(r"\d[²³¹⁰-⁹¼-¾⅐-⅞]", text):  # normalising would make these into digits
             return None
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     if not (match := _DRESSED.fullmatch(text)):
-        return None
+        zero = _ACCOUNTANTS_ZERO.fullmatch(text)
+        return Number("0", "0", "") if zero else None
     opened, sign, before, inner, digits, exponent, scale, minus, after, closed = match.groups("")
     if bool(opened or inner == "(") != bool(closed) or (before and after) or (scale and exponent):
         return None
     if scale:
         exponent = f"e{_SCALES[scale.lower()]}"
+    unit = before or after
     sign = "-" if closed or minus or "-" in (sign, inner) else ""
     point = _WITH_POINT.fullmatch(digits) and sign + digits.translate(_FROM_POINT) + exponent
     comma = _WITH_COMMA.fullmatch(digits) and sign + digits.translate(_FROM_COMMA) + exponent
-    return Number(point, comma, before or after) if point or comma else None
+    return Number(point, comma, _SYMBOLS.get(unit, unit)) if point or comma else None

@@ -173,7 +173,7 @@ def _record_lists(value: Any, name: str) -> Iterator[tuple[str, list[dict[str, A
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     if dict not in map(type, record.values()):
         return record
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= {f"{key} {inner}": each for inner, each in _flattened(value).items()}

@@ -15,6 +15,7 @@ _SAMPLE = 300
 _LEADING_NUMBER = re.compile(LEADING_NUMBER, re.ASCII)
 # In text, NA may be Namibia and "none" an answer, so only these stand for no value.
 _SURELY_MISSING = ("N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N")
+_CLOCK = re.compile(r"\d+(?::\d\d){1,2}(?:\.\d+)?")
 _SCALED = re.compile(r"\W?[\d.,]+ ?(?:[kKM]|thousand|[mb]illion)\b")
 
 
@@ -28,6 +29,8 @@ def read_text_column(grid: Grid, cells: Cells, column: Column, values: list[str]
     sample = list(islice((text for text in cells.values if not is_missing(text)), _SAMPLE))
     if sum(map(_names_a_month, sample)) > len(sample) / 2:
         column = replace(column, named_dates=True)
+    elif sum(map(bool, map(_CLOCK.fullmatch, sample))) > len(sample) / 2:
+        column = replace(column, clock=True)
     elif sum(leading_number(text) is not None for text in sample) >= len(sample) / 2:
         column = _as_numeric(grid, cells, column, values)
     twins = {

@@ -24,12 +24,17 @@ def drop_totals(grid: Grid) -> None:
     blank_label = count > 3 and not grid.row(-1)[0] and all(grid.columns[0].values[-20:-1])
     if count < 3 or not (labels or blank_label):
         return
-    amounts = [found for cells in grid.columns if (found := _amounts(cells, grid.separator))]
+    candidates = sorted({*labels, *[count - 1] * blank_label})
+    amounts = [
+        _amounts(cells, grid.separator)
+        for cells in grid.columns
+        if any(cells.number(cells.values[index]) for index in candidates)
+    ]
     plain = {index for index, label in labels.items() if _ONLY_TOTAL.fullmatch(label)}
     sums = [_Sums(values, plain) for values in amounts]
     totals: list[int] = []
     kept: list[int] = []
-    for index, following in pairwise([*sorted({*labels, *[count - 1] * blank_label}), count]):
+    for index, following in pairwise([*candidates, count]):
         since = totals[-1] + 1 if totals else 0
         agreeing = sum(each.adds_up(index, since, following, totals) for each in sums)
         closing = index in plain and index >= count - _FOOT_ROWS
@@ -91,12 +96,9 @@ def _labels(grid: Grid) -> dict[int, str]:
 
 
 def _amounts(cells: Cells, separator: str) -> list[float | None]:
-    """Empty unless the column holds numbers."""
-    if sum(map(bool, map(read_number, cells.values[:50]))) < len(cells.values[:50]) / 3:
-        return []
     plain = set(filter(PLAIN_NUMBER.fullmatch, cells.distinct))
     numbers = {
-        text: number for text in cells.distinct.keys() - plain if (number := read_number(text))
+        text: number for text in cells.distinct.keys() - plain if (number := cells.number(text))
     }
     marks = {number.mark for number in numbers.values()}
     comma = "," in marks or (separator == ";" and "." not in marks)

@@ -1,0 +1,1 @@
+"""Turns the result of a query into a picture."""

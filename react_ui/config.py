@@ -1,17 +1,20 @@
 """What the operator chooses at start. Each field is a flag and a REACT_UI_ variable."""
 
 import os
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from react_ui.settings import InputError, explain_invalid
+
+Precision = Literal["auto", "int8", "fp16", "float32"]
 
 
 class Config(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     model: str | None = Field(default=None, description="A hub name or a folder.")
+    precision: Precision = Field(default="auto", description="How a CPU holds the weights.")
     base_url: str | None = Field(
         default=None, description="An OpenAI-compatible server to use in place of a local model."
     )

@@ -23,7 +23,12 @@ def model_for(config: Config, progress: Progress | None = None) -> Model:
         return ServerModel(config.base_url, config.model, key, config.context_tokens)
 
     def load() -> Model:
-        return load_model(config.model, context_tokens=config.context_tokens, progress=progress)
+        return load_model(
+            config.model,
+            context_tokens=config.context_tokens,
+            precision=config.precision,
+            progress=progress,
+        )
 
     return load_on_zero_gpu(load) if on_zero_gpu() else TakingTurns(load())
 

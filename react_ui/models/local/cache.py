@@ -1,0 +1,122 @@
+"""The key-value cache: it grows in place, rewinds for free, and remembers other prompts."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import PreTrainedConfig
+from transformers.cache_utils import Cache, DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
+
+_BLOCK_TOKENS = 16
+
+
+def shared_length(a: Sequence[int], b: Sequence[int]) -> int:
+    length = min(len(a), len(b))
+    if a[:length] == b[:length]:
+        return length
+    return int(np.argmin(np.equal(a[:length], b[:length])))
+
+
+def can_rewind(config: PreTrainedConfig) -> bool:
+    """A recurrent layer, unlike an attention layer, cannot forget its latest tokens."""
+    kinds = {type(layer) for layer in DynamicCache(config=config).layers}
+    return kinds <= {DynamicLayer, DynamicSlidingWindowLayer}
+
+
+class _InPlaceLayer(DynamicLayer):
+    """Keeps every token, even for a sliding window: the model's mask applies the window."""
+
+    def __init__(self, capacity: int) -> None:
+        super().__init__()
+        self.capacity = capacity
+        self.length = 0
+        self.buffers: list[torch.Tensor] = []
+
+    def update(
+        self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        states = (key_states, value_states)
+        if not self.buffers:  # on a CPU, memory is taken only as it is first written
+            self.buffers = [
+                each.new_empty(*each.shape[:2], self.capacity, each.shape[3]) for each in states
+            ]
+            self.is_initialized = True
+        start, self.length = self.length, self.length + key_states.shape[2]
+        for buffer, state in zip(self.buffers, states, strict=True):
+            buffer[:, :, start : self.length] = state
+        self.keys, self.values = (buffer[:, :, : self.length] for buffer in self.buffers)
+        return self.keys, self.values
+
+    def get_seq_length(self) -> int:
+        return self.length
+
+
+class PrefixCache:
+    """One live sequence, and blocks of those it replaced, the least recently used going first."""
+
+    def __init__(self, capacity: int, parked_bytes: int) -> None:
+        self.tokens: list[int] = []
+        self.layers = Cache(layer_class_to_replicate=partial(_InPlaceLayer, capacity))  # type: ignore[arg-type]
+        self._parked_bytes = parked_bytes
+        self._parked: OrderedDict[int, list[torch.Tensor]] = OrderedDict()
+
+    def seek(self, tokens: Sequence[int], park: bool) -> None:
+        """Comes to hold the longest known start of `tokens`."""
+        length = shared_length(self.tokens, tokens)
+        if park:
+            wanted = dict(_blocks(tokens, length))
+            # Taken out first, so that parking cannot evict them.
+            found = {}
+            for start, key in wanted.items():
+                if key not in self._parked:
+                    break
+                found[start] = self._parked.pop(key)
+            self._park(length)
+            for start, block in found.items():
+                length = start + _BLOCK_TOKENS
+                for view, saved in zip(self._views(start), block, strict=True):
+                    view.copy_(saved)
+        self.tokens = list(tokens[:length])
+        for layer in self._layers():
+            layer.length = length
+
+    def _park(self, first: int) -> None:
+        # Later blocks go in first and so leave first: they are of no use without earlier ones.
+        for start, key in reversed(list(_blocks(self.tokens, first))):
+            views = self._views(start)
+            room = self._parked_bytes // sum(view.nbytes for view in views)
+            self._parked[key] = self._parked.pop(key, None) or [view.clone() for view in views]
+            while len(self._parked) > room:
+                self._parked.popitem(last=False)
+
+    def _views(self, start: int) -> list[torch.Tensor]:
+        buffers = (buffer for layer in self._layers() for buffer in layer.buffers)
+        return [buffer[:, :, start : start + _BLOCK_TOKENS] for buffer in buffers]
+
+    def _layers(self) -> list[_InPlaceLayer]:
+        return [layer for layer in self.layers.layers if isinstance(layer, _InPlaceLayer)]
+
+
+class AppendOnlyCache:
+    """For models with recurrent layers: any change but an addition starts over."""
+
+    def __init__(self, config: PreTrainedConfig) -> None:
+        self._config = config
+        self.tokens: list[int] = []
+        self.layers: Cache = DynamicCache(config=config)
+
+    def seek(self, tokens: Sequence[int], park: bool) -> None:
+        if not self.tokens or shared_length(self.tokens, tokens) < len(self.tokens):
+            self.tokens, self.layers = [], DynamicCache(config=self._config)
+
+
+def _blocks(tokens: Sequence[int], first: int) -> Iterator[tuple[int, int]]:
+    """The start of each whole block from the one holding `first`, and a key to all up to its end."""
+    key = 0
+    for start in range(0, len(tokens) - _BLOCK_TOKENS + 1, _BLOCK_TOKENS):
+        key = hash((key, *tokens[start : start + _BLOCK_TOKENS]))
+        if start + _BLOCK_TOKENS > first:
+            yield start, key

@@ -1,0 +1,71 @@
+"""The decoding loop. It works only while it is pulled."""
+
+from collections import deque
+from collections.abc import Collection, Generator, Sequence
+
+import llguidance
+import torch
+
+from react_ui.models.local.drafting import Drafter
+from react_ui.models.local.engine import Engine
+from react_ui.models.local.grammar import forced
+from react_ui.models.local.sampling import Sampler
+from react_ui.models.protocol import Request
+
+_ROWS_REMEMBERED = 64
+
+
+class Decoder:
+    """Writes one reply. Drafts change how many passes that takes, never what is written:
+    each token is picked from the model's own logits, and a draft counts only where it agrees.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        prompt: Sequence[int],
+        request: Request,
+        matcher: llguidance.LLMatcher | None,
+        ends: Collection[int],
+    ) -> None:
+        self.tokens = list(prompt)
+        self.complete = False
+        self._engine, self._matcher, self._ends = engine, matcher, ends
+        self._limit = len(prompt) + request.max_tokens
+        self._sampler = Sampler(request)
+        self._drafter = Drafter(ends)
+        self._rows: deque[torch.Tensor] = deque(maxlen=_ROWS_REMEMBERED)
+        self._identity = object()
+
+    @property
+    def over(self) -> bool:
+        return self.complete or len(self.tokens) >= self._limit
+
+    def advance(self) -> Generator[None, None, list[int]]:
+        """The tokens that one pass settles."""
+        start, matcher = len(self.tokens), self._matcher
+        most = self._limit - start - 1 if self._engine.rewinds else 0
+        draft = self._drafter.draft(self.tokens, matcher, most)
+        rows = yield from self._engine.logits(self.tokens + draft, len(draft) + 1, self._identity)
+        for row, guess in zip(rows, [*draft, None], strict=True):
+            token = forced(matcher)
+            if token is None:
+                token = self._sampler.pick(row, self.tokens, matcher)
+            if token in self._ends:
+                self.complete = True
+                break
+            self.tokens.append(token)
+            self._rows.append(row)
+            if matcher:
+                matcher.consume_token(token)
+                self.complete = matcher.is_stopped()
+            if token != guess or self.complete:
+                break
+        return self.tokens[start:]
+
+    def logits_after(self, tokens: Sequence[int]) -> Generator[None, None, torch.Tensor]:
+        """For a start of what was just written, or else for a road not taken."""
+        back = len(self.tokens) - len(tokens)
+        if 0 < back <= len(self._rows) and self.tokens[:-back] == tokens:
+            return self._rows[-back]
+        return (yield from self._engine.logits(tokens, 1, self._identity))[0]

@@ -1,0 +1,31 @@
+"""How likely the model was to write each of several rival texts, from its logits."""
+
+from collections.abc import Callable, Generator, Sequence
+
+import torch
+
+Logits = Callable[[Sequence[int]], Generator[None, None, torch.Tensor]]
+
+
+def odds_of(
+    options: Sequence[Sequence[int]], logits_after: Logits
+) -> Generator[None, None, tuple[float, ...]]:
+    """At each token where options part, shares the chance among them. The result sums to 1."""
+    odds = [1.0] * len(options)
+    groups = [list(range(len(options)))]
+    for depth in range(max(map(len, options))):
+        parted = []
+        for group in groups:
+            branches: dict[int, list[int]] = {}
+            for index in group:
+                if depth < len(options[index]):
+                    branches.setdefault(options[index][depth], []).append(index)
+            if len(branches) > 1:
+                logits = yield from logits_after(options[group[0]][:depth])
+                shares = logits[list(branches)].softmax(-1).tolist()
+                for branch, share in zip(branches.values(), shares, strict=True):
+                    for index in branch:
+                        odds[index] *= share
+            parted += branches.values()
+        groups = parted
+    return tuple(odds)

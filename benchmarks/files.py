@@ -56,7 +56,7 @@ def write_json(path: Path, count: int) -> None:
 
 
 def write_workbook(path: Path, count: int) -> None:
-    import openpyxl
+    import openpyxl  # type: ignore[import-untyped]
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
@@ -79,7 +79,7 @@ def write_pdf(path: Path, count: int) -> None:
             lines = [" ".join(drawn[at : at + 12]).capitalize() + "." for at in range(0, 540, 12)]
             figure = Figure((8.5, 11))
             figure.text(0.05, 0.05, "\n".join([*lines, "The budget was agreed."]))
-            pages.savefig(figure)  # type: ignore[no-untyped-call]
+            pages.savefig(figure)
 
 
 def reply(tool: Tool, file: Attachment, text: str) -> str:

@@ -37,6 +37,7 @@ SAME_AS_CLEAN = {
     "padded title": "Sales report,,,\n,,,\n" + CLEAN,
     "export details": "Exported,2024-05-01\nBy,Ann\n\n" + CLEAN,
     "group names": "When,,Amounts,\n" + CLEAN,
+    "full row of group names": "When,Where,Count,Money\n" + CLEAN,
     "units row": "day,city,units,price\n,,pcs,EUR\n" + BODY,
     "blank rows": CLEAN.replace("\n", "\n\n") + ",,,\n",
     "repeated header": CLEAN.replace("-40\n", "-40\nday,city,units,price\n"),

@@ -196,6 +196,8 @@ class _Reader:
         several_zones = len({moment.offset for moment in self.moments.values()}) > 1
         if several_zones:
             self._note("has several time zones, so its times were converted to UTC")
+        elif next(iter(self.moments.values())).offset:
+            self._note("has one time zone, and its times were kept as written")
         times = {}
         for text, (day_first, month_first, offset) in self.moments.items():
             moment = (day_first or month_first) if True in orders else (month_first or day_first)

@@ -86,7 +86,14 @@ def _header_index(head: list[Row]) -> int:
         cells, most_above = head[index][1], max(filled[start:index])
         labels = _labels_values(cells, head[index + 1 :])
         after_gap = head[index][0] > head[index - 1][0] + 1
-        under_groups = index == start + 1 and labels and filled[index] > most_above
+        # A first row of data may have "pending" for a number, but hardly a new word for each.
+        over_values = {cells[at] for at in _value_columns(head[index + 1 :]) if at < len(cells)}
+        second_header = (
+            len(over_values) > 1 and all(map(_is_name, over_values)) and filled[index] == most_above
+        )
+        under_groups = (
+            index == start + 1 and labels and (filled[index] > most_above or second_header)
+        )
         upper, own = " ".join(head[index - 1][1]), " ".join(cells)
         dated = re.search(r"\d{4}|:", upper) and not re.search(r"\d", own)
         # "Exported on, 5 May" and the like, which in a narrow table are as wide as the header.
@@ -103,6 +110,10 @@ def _header_index(head: list[Row]) -> int:
 
 def _is_value(text: str) -> bool:
     return bool(read_number(text) or read_date(text))
+
+
+def _is_name(text: str) -> bool:
+    return not (is_missing(text) or re.search(r"\d", text))
 
 
 def _value_columns(rows: list[Row]) -> dict[int, list[str]]:

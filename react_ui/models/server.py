@@ -57,7 +57,9 @@ class ServerModel:
             return
         news: SimpleQueue[News] = SimpleQueue()
         work = in_background(self._write(request, news.put))
-        work.add_done_callback(lambda done: news.put(None if done.cancelled() else done.exception()))
+        work.add_done_callback(
+            lambda done: news.put(None if done.cancelled() else done.exception())
+        )
         try:
             yield from relayed(news)
         finally:

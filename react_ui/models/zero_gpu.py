@@ -12,11 +12,11 @@ from queue import SimpleQueue
 from react_ui.models.protocol import Chunk, Model, ModelError, Request
 from react_ui.models.wrapper import News, Wrapper, relayed
 
-# Estimates on the slow side: a call that overruns may be aborted, but one that asks for more
-# than a visitor's remaining quota is refused.
-_SECONDS_TO_START = 6
+# Estimates for a turn of full length. A call that overruns may be aborted, but one that asks for
+# more than a visitor's remaining quota is refused, so they are not padded further.
+_SECONDS_TO_START = 5
 _CHARACTERS_READ_A_SECOND = 10_000
-_TOKENS_WRITTEN_A_SECOND = 25
+_TOKENS_WRITTEN_A_SECOND = 40
 _MOST_SECONDS = 60
 _TOUR = "The guided tour plays recorded runs, and needs no GPU."
 

@@ -26,7 +26,8 @@ def token_counter(name: str) -> Callable[[str], int]:
 def estimate_tokens(text: str) -> int:
     """On the high side: three letters, a digit, a sign or a byte of another script is a token."""
     other_bytes = len(text.encode(errors="replace")) - len(text.encode("ascii", errors="ignore"))
-    return len(_ASCII_PIECE.findall(text)) + other_bytes
+    pieces = len(_ASCII_PIECE.findall(text)) + other_bytes
+    return pieces + pieces // 8  # a tokenizer made for English cuts other languages finer
 
 
 def _find_tokenizer(name: str) -> str | None:

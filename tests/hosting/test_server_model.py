@@ -261,7 +261,7 @@ def test_counts_with_the_models_tokenizer_if_there_is_one(server, tmp_path):
     words.save(str(tmp_path / "tokenizer.json"))
     text = "extraordinarily 12345"
     assert ServerModel(server.url, str(tmp_path)).count_tokens(text) == 2
-    assert ServerModel(server.url).count_tokens(text) == estimate_tokens(text) == 11
+    assert ServerModel(server.url).count_tokens(text) == estimate_tokens(text) == 12
 
 
 def test_never_imports_torch(server):

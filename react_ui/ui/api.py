@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import Any
 
 import gradio as gr
+from gradio.events import api
 
 from react_ui.events import Decided
 from react_ui.run import Run
@@ -19,13 +20,14 @@ _STEP_FIELDS = {"thought", "tool", "arguments", "observation", "status"}
 
 
 def add_ask(loader: Loader, room: Room) -> None:
-    def ask(
+    # Gradio documents the endpoint from this return type, so it names one reply.
+    def ask(  # type: ignore[misc]
         request: gr.Request,
         question: str,
         temperature: float = _DEFAULT.temperature,
         max_iterations: int = _DEFAULT.max_iterations,
         scratchpad_tokens: int = _DEFAULT.scratchpad_tokens,
-    ) -> dict[str, Any]:  # type: ignore[misc]
+    ) -> dict[str, Any]:
         """Answers one question, and gives the steps that led to the answer."""
         try:
             settings = make_settings(
@@ -50,4 +52,4 @@ def add_ask(loader: Loader, room: Room) -> None:
                     }
                     pace.sent()
 
-    gr.api(ask, api_name="ask", concurrency_limit=None)
+    api(ask, api_name="ask", concurrency_limit=None)

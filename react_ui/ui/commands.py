@@ -44,27 +44,27 @@ def begin(
     again = Run(question=turn.run.question, settings=settings, files=turn.run.files)
     if command.do in ("retry", "go_on") and source is not conversation.turns[-1]:
         raise InputError("Only the latest question can be taken up again.")
+    # A run that goes on keeps its settings, but a saved file must not switch an unticked tool on.
     match command.do:
         case "retry":
             conversation.entries = [each for each in conversation.entries if each.turn is not turn]
             return conversation.add(Entry("asked", [again])), [again]
         case "go_on":
-            return turn, [_within(turn.run, settings)]
+            return turn, [_with(turn.run, tools=settings.tools)]
         case "what_if":
-            runs = [_within(_fork(source.run, command, tools), settings)]
+            runs = [_with(_fork(source.run, command, tools), tools=settings.tools)]
         case "no_tools":
-            runs = [again.but(settings=settings.but(tools=()))]
+            runs = [_with(again, tools=())]
         case "five_times":
             seeds = (
                 None if settings.seed is None else settings.seed ^ n << 8 for n in range(TIMES)
             )
-            runs = [again.but(settings=settings.but(seed=seed)) for seed in seeds]
+            runs = [_with(again, seed=seed) for seed in seeds]
     return conversation.add(Entry(command.do, runs[:1], turn)), runs
 
 
-def _within(run: Run, settings: Settings) -> Run:
-    """A run keeps its settings, but a saved file must not switch on a tool that is unticked."""
-    return run.but(settings=run.settings.but(tools=settings.tools))
+def _with(run: Run, **settings: object) -> Run:
+    return run.but(settings=run.settings.model_copy(update=settings))
 
 
 def _fork(run: Run, command: Command, tools: Mapping[str, Tool]) -> Run:

@@ -37,7 +37,7 @@ class Kept(Value):
     @staticmethod
     def of(entry: Entry) -> Message:
         runs = [run.to_json() for run in entry.runs]
-        parent = entry.parent and entry.parent.id
+        parent = entry.parent.id if entry.parent else None
         return Kept(id=entry.id, kind=entry.kind, parent=parent, runs=runs).model_dump()
 
 

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 import gradio as gr
+from gradio.themes.utils.fonts import LocalFont
 from markupsafe import Markup
 from pydantic import ValidationError
 
@@ -34,12 +35,24 @@ _EXAMPLES = {
 _SCRIPTS = ("drawing.js", "link.js", "what_if.js", "tour.js", "stage.js", "page.js")
 
 
+def theme() -> gr.themes.Default:
+    """Gradio serves these fonts itself. Its semi-bold files lack most letters, so they are bold."""
+    text, code = (LocalFont(name, (400, 700)) for name in ("Source Sans Pro", "IBM Plex Mono"))
+    return gr.themes.Default(
+        primary_hue="indigo",
+        neutral_hue="slate",
+        font=(text, "system-ui", "sans-serif"),
+        font_mono=(code, "monospace"),
+    )
+
+
 def styles() -> str:
     return str(tag("style", Markup(export.card_styles() + _asset("page.css"))))
 
 
 def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.Blocks:
-    with gr.Blocks(title="ReAct UI", analytics_enabled=False, fill_width=True) as page:
+    page = gr.Blocks(title="ReAct UI", analytics_enabled=False, fill_width=True)
+    with page:
         with gr.Column(elem_id="react-ui"):
             _fixed(_asset("header.html"))
             question = _panes()
@@ -85,7 +98,7 @@ def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.B
             conversations.left(request.session_hash)
 
         quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-        many = quiet | {"concurrency_limit": None, "trigger_mode": "multiple"}
+        many: dict[str, Any] = quiet | {"concurrency_limit": None, "trigger_mode": "multiple"}
         working = script.submit(work, list(settings.values()), script, api_name="work", **many)
         working.then(None, js="() => window.reactUi.streamEnded()", **quiet)
         script.select(arrived, api_name="arrived", **many)

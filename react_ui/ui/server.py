@@ -22,7 +22,7 @@ from react_ui.tools.tool import Tool
 from react_ui.ui import limits
 from react_ui.ui.conversations import Conversations
 from react_ui.ui.loader import Loader
-from react_ui.ui.page import build_page, styles
+from react_ui.ui.page import build_page, styles, theme
 
 _SECONDS_BETWEEN_SWEEPS = 1.0
 _SPARE_THREADS = 80  # so that Stop is heard in a full room
@@ -77,7 +77,7 @@ def serve(
             max_file_size=MAX_FILE_BYTES,
             state_session_capacity=limits.MAX_RUNS,
             app_kwargs={"middleware": [Middleware(limits.BoundedRequests)]},
-            theme=gr.themes.Default(primary_hue="indigo", neutral_hue="slate"),
+            theme=theme(),
             head=styles(),
             footer_links=[],
             ssr_mode=False,

@@ -1,0 +1,175 @@
+"""Many visitors, the server's own limits, the login and /ask."""
+
+import json
+import secrets
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from gradio_client import Client
+from gradio_client.exceptions import AppError
+from page_kit import LONG_THOUGHT, TICKET_TURNS, TICKETS, Script, act, say, until
+from playwright.sync_api import expect
+
+from react_ui import InputError, Run, ScriptedModel
+from react_ui.config import Config
+from react_ui.models.turns import TakingTurns
+from react_ui.ui import limits
+
+
+class Tab:
+    """Speaks to the server as the page's script does, but with none of its checks."""
+
+    def __init__(self, served):
+        self.http = httpx.Client(base_url=f"{served.url}gradio_api", timeout=30)
+        config = httpx.get(f"{served.url}config").json()
+        self.work = next(each for each in config["dependencies"] if each["api_name"] == "work")
+        values = {each["id"]: each["props"].get("value") for each in config["components"]}
+        self.settings = [values[id] for id in self.work["inputs"]]
+        self.key = self.request("open", key="", kept=[])["key"]
+
+    def request(self, name, **data):
+        body = {"component_id": self.work["outputs"][0], "fn_name": "call", "session_hash": "tab"}
+        reply = self.http.post("/component_server/", json=body | {"data": {"do": name, **data}})
+        return reply.json()
+
+    def start(self, **command):
+        session = secrets.token_hex()
+        command = {"key": self.key, "do": "ask", "question": "Hi", **command}
+        body = {"fn_index": self.work["id"], "session_hash": session, "data": self.settings}
+        self.http.post("/queue/join", json=body | {"event_data": command})
+        return session
+
+    def last_reply(self, **command):
+        lines = self.http.get("/queue/data", params={"session_hash": self.start(**command)}).text
+        completed = json.loads(lines.strip().split("\n\n")[-2].removeprefix("data: "))
+        return json.loads(completed["output"]["data"][0])
+
+
+def test_a_visitor_sees_their_place_in_line(start, visit):
+    model = Script()
+    served = start(model=TakingTurns(model))
+    model.play(act("1 + 1", LONG_THOUGHT * 3), say("Your turn."), seconds_per_token=0.05)
+    visitor, first = visit(served.url), Tab(served)
+    first.start()
+    until(lambda: model.tokens)
+    visitor.send("Me next?")
+    expect(visitor.chat).to_contain_text("you are number 1 in line")
+    first.request("stop", key=first.key)
+    expect(visitor.answers).to_have_text("Your turn.")
+
+
+def test_the_server_checks_whatever_the_browser_sends(served, model, monkeypatch):
+    tab = Tab(served)
+    assert "8,000 characters" in tab.last_reply(question="x" * 8001)["error"]
+    assert "has ended" in tab.last_reply(key="a guess")["error"]
+    assert "do" in tab.last_reply(do="dance")["error"]
+    tab.settings[1] = 10_000
+    session = tab.start()
+    assert '"success":false' in tab.http.get(f"/queue/data?session_hash={session}").text
+    assert model.prompts == []
+
+    tab = Tab(served)
+    model.play(act("1 + 1", LONG_THOUGHT), seconds_per_token=0.05)
+    tab.start()
+    until(lambda: model.tokens)
+    assert "under way" in tab.last_reply()["error"]
+    monkeypatch.setattr(limits, "MAX_RUNS", 1)
+    assert "Too many" in Tab(served).last_reply()["error"]
+    tab.request("stop", key=tab.key)
+    until(lambda: not served.room.running)
+    monkeypatch.setattr(limits, "MAX_ENTRIES", 1)
+    assert "is full" in tab.last_reply()["error"]
+
+    assert tab.http.post("/upload", files={"files": b"x"}).status_code == 403
+    assert tab.http.post("/queue/join", content=b"x" * 2**21).status_code == 413
+    assert tab.request("_conversations") == {"error": "There is no such request."}
+
+
+def test_uploads_are_bounded(served, monkeypatch):
+    tab = Tab(served)
+    form = {"component_id": tab.work["outputs"][0], "fn_name": "call", "session_hash": "tab"}
+
+    def attach(content):
+        data, files = form | {"do": "attach", "key": tab.key}, {"file": ("../a.txt", content)}
+        return tab.http.post("/component_server/", data=data, files=files).json()
+
+    monkeypatch.setattr(limits, "MAX_UPLOADED_BYTES", 100)
+    monkeypatch.setattr("react_ui.ui.desk.MAX_FILES", 1)
+    assert "MB in all" in attach(b"word " * 100)["error"]
+    assert "<b>a.txt</b>" in attach(b"Some words.")["files"][0]
+    assert "at most 1 files" in attach(b"More words.")["error"]
+
+
+def test_what_the_browser_kept_is_checked(served):
+    good = {"id": "a" * 12, "kind": "asked", "parent": None, "runs": [Run(question="Hi").to_json()]}
+    bad = [good | {"runs": ["{}"]}, good | {"kind": "what_if", "parent": "nobody"}, 7]
+    reply = Tab(served).request("open", key="old", kept=[*bad, good])
+    assert reply["ids"] == [good["id"]]
+    assert "damaged" in reply["notice"]
+
+
+def test_running_out_of_memory_costs_one_run(served, model, monkeypatch, caplog):
+    def exhausted(prompt):
+        raise MemoryError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(model, "_turns", exhausted)
+        assert Tab(served).last_reply(question="Zebedee")["entries"][0]["state"] == "failed"
+    model.play(say("Hello."))
+    assert Tab(served).last_reply()["entries"][0]["state"] == "answered"
+    assert "MemoryError" in caplog.text
+    assert "Zebedee" not in caplog.text
+
+
+def test_ask_gives_the_answer_and_steps(served, model):
+    model.play(*TICKET_TURNS)
+    client = Client(served.url, verbose=False)
+    reply = client.predict(TICKETS, temperature=0.5, api_name="/ask")
+    assert (reply["answer"], reply["outcome"]) == ("You pay $44.", "answered")
+    assert [step["observation"] for step in reply["steps"]] == ["36", "44", None]
+    assert model.requests[0].temperature == 0.5
+    with pytest.raises(AppError, match="max_iterations"):
+        client.predict("Hi", max_iterations=999, api_name="/ask")
+    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/ask"]
+    client.close()
+
+
+def test_thirty_runs_go_side_by_side(start):
+    def answer_when_all_are_here(prompt):
+        until(lambda: len(model.prompts) == 30, seconds=60)
+        return say("Present.")
+
+    model = ScriptedModel(answer_when_all_are_here)
+    served = start(model=model)
+    tabs = [Tab(served) for _ in range(30)]
+    with ThreadPoolExecutor(30) as pool:
+        replies = list(pool.map(Tab.last_reply, tabs))
+    assert {reply["entries"][0]["state"] for reply in replies} == {"answered"}
+
+
+def test_a_login_guards_the_page_and_the_api(start, visit):
+    model = ScriptedModel([say("Welcome."), say("Hello.")])
+    url = start(Config(auth=("class:pass:word",)), model=model).url
+    for route in ("queue/join", "component_server/"):
+        assert httpx.post(f"{url}gradio_api/{route}", json={"data": []}).status_code == 401
+    visitor = visit(url, ready=False)
+    visitor.page.get_by_label("username").fill("class")
+    visitor.page.get_by_label("password").fill("pass:word")
+    visitor.press("Login")
+    visitor.ready().ask("Hi")
+    expect(visitor.answers).to_have_text("Welcome.")
+    client = Client(url, auth=("class", "pass:word"), verbose=False)
+    assert client.predict("Hi", api_name="/ask")["answer"] == "Hello."
+    client.close()
+    with pytest.raises(InputError, match="NAME:PASSWORD"):
+        start(Config(auth=("class",)), model=model)
+
+
+def test_it_listens_on_loopback_and_does_not_import_torch(served):
+    assert served.url.startswith("http://127.0.0.1:")
+    assert not served.page.analytics_enabled
+    code = "import sys, react_ui.ui; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,0 +1,176 @@
+"""What makes a run understandable: plain words, origins, forgetting and experiments."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from page_kit import TICKET_TURNS, TICKETS, Script, act, python, say
+from playwright.sync_api import expect
+
+from react_ui.models.protocol import Chunk
+
+WORDY = "I add the next number to the total that I have so far, taking care as I go."
+FORGETFUL_TURNS = [*(act(f"{n}00 + 1", WORDY) for n in (1, 2, 3)), say("301")]
+
+
+def test_trouble_is_told_in_plain_words_until_raw_text_is_asked_for(visitor, model):
+    blob = 'Thought: Sum.\nAction:\n```json\n{"action": "calculator", "action_input": "2 + 2"}\n```'
+    model.play(python("1 / 0"), blob, blob, act("x", tool="abacus"), say("4"))
+    visitor.ask("What is 2 + 2?")
+    for title in ("A tool failed", "Repeated itself", "Wrote something unusable"):
+        expect(visitor.trace.locator(".trouble > summary", has_text=title)).to_be_visible()
+    text = visitor.trace.inner_text()
+    assert "ZeroDivisionError" in text
+    assert not [each for each in ("{", "Traceback", "tokens written") if each in text]
+    assert all(f"by the {author}" in text for author in ("model", "tool", "app"))
+
+    visitor.page.get_by_label("Raw text").check()
+    expect(visitor.cards.nth(1)).to_contain_text('"action_input": "2 + 2"')
+    expect(visitor.cards.nth(1)).to_contain_text("tokens written in")
+
+    model.play(say("Hello."))
+    visitor.ask("Hi")
+    expect(visitor.trace).to_contain_text("It used no tool")
+    expect(visitor.trace).to_contain_text("Final Answer: Hello.")
+
+
+def test_a_number_points_to_where_it_came_from(visitor, model):
+    model.play(*TICKET_TURNS[:2], say("You pay $44.0, so take 45."))
+    visitor.ask(TICKETS)
+    expect(visitor.answers.locator(".unsourced")).to_have_text("45 not from a tool")
+    picked = visitor.page.locator("[data-at].picked")
+    visitor.cards.nth(1).locator("summary").click()
+    visitor.answers.get_by_role("button", name="44.0").click()
+    expect(visitor.cards.nth(1).locator(".observation .picked")).to_be_visible()
+    expect(picked).to_have_text("44")
+    visitor.cards.first.get_by_role("button", name="12").click()
+    expect(visitor.chat.locator(".asked .picked")).to_have_text("12")
+
+    model.play(act("36 / 2"), say("Half is 18."))
+    visitor.ask("Halve the cost of the tickets.")
+    visitor.cards.first.get_by_role("button", name="36").click()
+    expect(picked).to_have_text("36")
+    expect(visitor.trace).to_contain_text("First the tickets.")
+
+
+def test_forgetting_is_visible(visitor, model):
+    visitor.set("Scratchpad token limit", 100)
+    model.play(*FORGETFUL_TURNS)
+    visitor.ask("Add these up.")
+    summary = visitor.trace.locator(".card.summary").last
+    expect(summary).to_contain_text("tokens saved")
+    expect(summary).to_contain_text("Some sums were done.")
+    assert float(visitor.cards.first.evaluate("card => getComputedStyle(card).opacity")) < 1
+    expect(visitor.trace.locator(".forgotten + .summary").last).to_be_visible()
+    expect(visitor.cards.first).to_contain_text("100 + 1")
+    expect(visitor.page.locator("#gauge")).to_contain_text("of 100 tokens")
+    assert visitor.page.locator("#gauge meter").evaluate("meter => meter.value") > 0
+
+    visitor.button("What the model saw").last.click()
+    assert visitor.dialog.locator("pre").text_content() == model.prompts[-1]
+    assert "[Summary of earlier steps:" in model.prompts[-1]
+
+
+def test_a_presenter_can_pause_before_each_action(visitor, model, served):
+    visitor.page.get_by_label("Pause before each action").check()
+    model.play(*TICKET_TURNS)
+    visitor.ask(TICKETS)
+    expect(visitor.cards).to_contain_text(["Next: Calculator"])
+    expect(visitor.trace).not_to_contain_text("36")
+    assert (model.writing, served.room.running) == (0, 0)
+    visitor.press("Go on")
+    expect(visitor.cards).to_contain_text(["3 * 12 = 36", "Next: Calculator"])
+    visitor.reload()
+    visitor.press("Go on")
+    expect(visitor.answers).to_have_text("You pay $44.")
+
+
+def test_what_if_the_tool_had_said_something_else(visitor, model):
+    model.play(*TICKET_TURNS, say("You pay $50."))
+    visitor.ask(TICKETS)
+    visitor.button("What if…").nth(1).click()
+    visitor.dialog.get_by_label("The tool says").fill("50")
+    visitor.press("Rerun from here")
+    original, fork = (visitor.trace.locator(".columns > .column").nth(side) for side in (0, 1))
+    expect(fork.locator(".verdict")).to_contain_text("You pay $50.")
+    expect(original.locator(".verdict")).to_contain_text("You pay $44.")
+    assert original.bounding_box()["x"] < fork.bounding_box()["x"]
+    expect(original.locator(".card.differs")).to_contain_text("36 + 8 = 44")
+    expect(fork.locator(".card.differs .observation")).to_contain_text("by the visitor")
+    expect(visitor.answers).to_have_text("You pay $44.")
+    visitor.press("Original")
+    expect(visitor.cards).to_have_count(3)
+
+
+def test_a_fork_sees_only_the_variables_of_the_steps_that_it_kept(visitor, model):
+    model.play(python("x = 1\nprint(x)"), python("x = 2\nprint(x)"), say("2"), say("Done."))
+    visitor.ask("Set x twice.")
+    visitor.button("What if…").nth(1).click()
+    visitor.dialog.get_by_label("Change the action").check()
+    visitor.dialog.get_by_label("code").fill("")
+    visitor.press("Rerun from here")
+    expect(visitor.dialog.get_by_role("alert")).to_contain_text("cannot run")
+    visitor.dialog.get_by_label("code").fill("print(x + 100)")
+    visitor.press("Rerun from here")
+    edited = visitor.trace.locator(".card.differs").last
+    expect(edited.locator(".result")).to_have_text("101")
+    expect(edited.locator(".action")).to_contain_text("by the visitor")
+
+
+def test_five_runs_are_tallied_and_the_bare_model_is_compared(visitor, model):
+    right, wrong = [act("3 * 12"), act("36 + 8")], [act("3 * 12"), act("36 - 8"), say("$28")]
+    model.play(*TICKET_TURNS)
+    visitor.ask(TICKETS)
+    visitor.set("Temperature", 0.9)
+    answers = ("You pay $44.", "44", "It is 44.00 dollars.")
+    model.play(*wrong, *(turn for each in answers for turn in (*right, say(each))), *wrong)
+    visitor.press("Run five times")
+    expect(visitor.trace.locator(".tally li")).to_have_text(["443 of 5", "282 of 5"])
+    expect(visitor.trace).to_contain_text("The runs part at step 2.")
+    assert {request.temperature for request in model.requests} == {0.9}
+
+    model.play("About 40 dollars.")
+    visitor.press("Without tools")
+    expect(visitor.trace.locator(".verdict")).to_contain_text(["You pay $44.", "About 40"])
+    assert "calculator" not in model.prompts[0]
+
+
+class Hesitant(Script):
+    def generate(self, request):
+        if request.choices:
+            yield Chunk(odds=(0.1, 0.7, 0.2))
+        yield from super().generate(request)
+
+
+def serious_findings(visitor):
+    found = Axe().run(visitor.page).response["violations"]
+    return [
+        (finding["id"], node["html"][:200], node["failureSummary"])
+        for finding in found
+        if finding["impact"] in ("serious", "critical")
+        for node in finding["nodes"]
+    ]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_odds_are_shown_and_axe_finds_nothing_serious(start, visit, scheme):
+    model = Hesitant()
+    visitor = visit(start(model=model).url, color_scheme=scheme, height=1200)
+    visitor.more()
+    assert serious_findings(visitor) == []
+
+    visitor.set("Scratchpad token limit", 100)
+    model.play(act("1 / 0"), *FORGETFUL_TURNS[:2], say("201 or 7"), say("5"))
+    visitor.ask("Add these up.")
+    expect(visitor.cards.first.locator(".choice")).to_have_text(
+        ["Calculator 70%", "Python 20%", "Answer now 10%"]
+    )
+    visitor.attach("sales.csv", b"item,price\ntea,3\n")
+    expect(visitor.chat.locator("table")).to_be_visible()
+    visitor.trace.evaluate("trace => { trace.scrollTop = 0 }")
+    assert serious_findings(visitor) == []
+
+    visitor.press("What if…")
+    assert serious_findings(visitor) == []
+    visitor.press("Rerun from here")
+    expect(visitor.trace.locator(".verdict")).to_have_count(2)
+    visitor.idle()
+    assert serious_findings(visitor) == []

@@ -22,6 +22,7 @@ class Standing:
     turn: int
     index: int
     ended: bool = False  # the run ended during this step
+    paused: bool = False  # before this step's action
     forgotten_at: int | None = None  # the moment of the summary that replaced it
     differs: bool = False  # the first difference between the runs being compared
     folded: bool = False
@@ -39,16 +40,18 @@ def step_card(step: Step, standing: Standing, places: Sequence[Place]) -> Markup
         None if writing else _seconds(step.model_seconds + step.tool_seconds),
     ]
     answer = step.answer and answer_html(step.answer, None if writing else places)
-    body = [
-        _part("Thought", "model", step.thought),
+    action = [
         _part("Action", step.action_by, _action(step, places)),
         _part("Answer", "model", answer),
         _part("Observation", step.observation_by, _observation(step, standing)),
-        None if writing else _raw(step),
-        None
-        if writing and not standing.ended
-        else tag("div.step-foot", _odds(step), _step_buttons(step, standing)),
     ]
+    if not writing or standing.ended:
+        action += [_raw(step), tag("div.step-foot", _odds(step), _step_buttons(step, standing))]
+    if standing.paused:
+        title, detail = "Paused before its action", ""
+        ask = tag("summary", "What will it do? Guess, then open this.")
+        action = [tag("details.guess", ask, tag("div.body", action))]
+    body = [_part("Thought", "model", step.thought), action]
     return _card(
         f"{kind}.{'differs' if standing.differs else ''}",
         [tag("span.number", str(standing.index + 1)), _title(title, detail), notes],
@@ -174,7 +177,7 @@ def _observation(step: Step, standing: Standing) -> Child:
     if step.observation is None:
         return None
     if step.status == "done":
-        text = anchored(Place(standing.turn, standing.index, step.observation))
+        text = anchored(Place(standing.turn, standing.index, wording.readable(step.observation)))
     elif step.status == "malformed":  # the rest is a reminder of the format, which may be JSON
         text = join([step.observation.partition("\n")[0]])
     else:

@@ -6,19 +6,20 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from react_ui.explain.numbers import find_numbers, origin_of, places_in
-from react_ui.run import Run
+from react_ui.run import Run, Step
 
 
 def first_difference(runs: Sequence[Run], wording: bool = False) -> int | None:
     """The first step at which the runs act or observe differently, or, if asked, word it so."""
     for index, steps in enumerate(zip_longest(*(run.steps for run in runs))):
-        done = [
-            step and (step.tool, step.arguments, step.observation, wording and step.text)
-            for step in steps
-        ]
-        if any(each != done[0] for each in done):
+        if len({step and (_deed(step), wording and step.text) for step in steps}) > 1:
             return index
     return None
+
+
+def _deed(step: Step) -> tuple[str | None, ...]:
+    """3*12 and 3 * 12 are one action."""
+    return step.tool, str(step.arguments).replace(" ", ""), step.observation
 
 
 def gist(run: Run) -> str:

@@ -1,13 +1,16 @@
 """Finds the numbers in a text, and where in a conversation each could have come from."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from functools import cached_property
 
+from react_ui.explain.wording import readable
 from react_ui.run import Run
 
+_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "万": 4, "亿": 8}
 _WORDS = {
     **{word: value for value, word in enumerate(("zero", "one", "two", "three", "four", "five"))},
@@ -20,7 +23,7 @@ _PATTERN = rf"""
     (?P<minus> (?<![0-9A-Za-z)\]%]) [-−] [$€£¥]? )?
     (?: (?<![A-Za-z_\d]) | (?<=\dx) )   # not the end of a name, as in log10; 3x12 is a product
     (?P<digits>
-        (?<!\d,) \d{{1,3}} (?:[,\u00a0\u202f]\d{{3}})+ (?!,?\d) (?:\.\d+)?
+        (?<!\d,) \d{{1,3}} (?:[,\u00a0\u202f]\d{{3}}){{1,99}} (?!,?\d) (?:\.\d+)?
       | DECIMAL_COMMA
       | \d+ (?:\.\d+)?
       | (?<![\w.]) \.\d+
@@ -31,7 +34,9 @@ _PATTERN = rf"""
 # In code "3,5" is two numbers, and in a sentence it is three and a half.
 _IN_CODE = re.compile(_PATTERN.replace("DECIMAL_COMMA", "(?!)"), re.VERBOSE)
 _IN_PROSE = re.compile(
-    _PATTERN.replace("DECIMAL_COMMA", r"(?P<comma> (?<!\d,) \d+ (?:\.\d{3})* ,\d{1,2} (?!,?\d) )"),
+    _PATTERN.replace(
+        "DECIMAL_COMMA", r"(?P<comma> (?<!\d,) \d+ (?:\.\d{3}){0,9} ,\d{1,2} (?!,?\d) )"
+    ),
     re.VERBOSE,
 )
 
@@ -41,17 +46,6 @@ class Number:
     start: int
     end: int
     readings: tuple[Decimal, ...]  # "15%" may stand for 0.15 or for 15
-
-    def equals(self, other: "Number") -> bool:
-        return any(reading in other.readings for reading in self.readings)
-
-    def rounds(self, other: "Number") -> bool:
-        """Whether `other`, rounded to as many places as this one shows, gives this one."""
-        return any(
-            abs(mine - theirs) <= Decimal((0, (5,), int(mine.as_tuple().exponent) - 1))
-            for mine in self.readings
-            for theirs in other.readings
-        )
 
 
 def find_numbers(text: str, prose: bool = False) -> Iterator[Number]:
@@ -94,6 +88,21 @@ class Place:
         )
         return sorted([*find_numbers(self.text, prose=True), *words], key=lambda each: each.start)
 
+    def find(self, number: Number, rounded: bool) -> Number | None:
+        """One that equals `number`, or would if rounded to as many places as `number` shows."""
+        values, numbers = self._by_value
+        for reading in number.readings:
+            slack = Decimal((0, (5 if rounded else 0,), int(reading.as_tuple().exponent) - 1))
+            index = bisect_left(values, _EXACT.subtract(reading, slack))
+            if index < len(values) and values[index] <= _EXACT.add(reading, slack):
+                return numbers[values[index]]
+        return None
+
+    @cached_property
+    def _by_value(self) -> tuple[list[Decimal], dict[Decimal, Number]]:
+        numbers = {value: each for each in reversed(self.numbers) for value in each.readings}
+        return sorted(numbers), numbers
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -105,7 +114,7 @@ class Origin:
 def places_in(run: Run, turn: int = 0, before: int | None = None) -> list[Place]:
     """Newest first. An error message or a note from the app is not the source of a number."""
     results = [
-        Place(turn, index, step.observation, edited=step.observation_by == "visitor")
+        Place(turn, index, readable(step.observation), edited=step.observation_by == "visitor")
         for index, step in enumerate(run.steps[:before])
         if step.status == "done" and step.observation
     ]
@@ -114,11 +123,8 @@ def places_in(run: Run, turn: int = 0, before: int | None = None) -> list[Place]
 
 def origin_of(number: Number, places: Sequence[Place]) -> Origin | None:
     """The first place that holds the number, or else the first result that rounds to it."""
-    for rounded, matches in ((False, number.equals), (True, number.rounds)):
+    for rounded in (False, True):
         for place in places:
-            if rounded and place.step is None:
-                continue
-            for candidate in place.numbers:
-                if matches(candidate):
-                    return Origin(place, candidate, rounded)
+            if not (rounded and place.step is None) and (found := place.find(number, rounded)):
+                return Origin(place, found, rounded)
     return None

@@ -26,7 +26,9 @@ class Painter:
         self._drawn: dict[str, tuple[object, Markup]] = {}
 
     def view(self, run: Run, activity: str = "") -> View:
-        return {"chat": self.chat(run, activity), "left": self.steps(run), "foot": gauge(run)}
+        """`activity` says what a run that is under way is doing."""
+        steps = self.steps(run, paused=run.outcome is None and not activity)
+        return {"chat": self.chat(run, activity), "left": steps, "foot": gauge(run)}
 
     def chat(self, run: Run, activity: str = "") -> Pieces:
         asked = (run.question, run.files)
@@ -35,7 +37,7 @@ class Painter:
             "answer": self._answer(run, activity),
         }
 
-    def steps(self, run: Run, differs_at: int | None = None) -> Pieces:
+    def steps(self, run: Run, differs_at: int | None = None, paused: bool = False) -> Pieces:
         pieces: Pieces = {}
         later = list(enumerate(run.summaries))
         for index, step in enumerate(run.steps):
@@ -50,6 +52,7 @@ class Painter:
                 self._turn,
                 index,
                 ended=run.outcome is not None and step.status in ("writing", "ready"),
+                paused=paused and step.status == "ready",
                 forgotten_at=cards.summary_moment(later[0][1]) if later else None,
                 differs=index == differs_at,
                 folded=index < (differs_at or 0),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pydantic import JsonValue
+from pydantic_core import from_json
 
 from react_ui.run import Run, Step
 
@@ -51,6 +52,17 @@ def plain(value: JsonValue) -> str:
     return str(value)
 
 
+def readable(result: str) -> str:
+    """A tool's result as it is, unless it is JSON records, which become a line each."""
+    if not result.lstrip("[ \n").startswith("{"):
+        return result
+    try:
+        value = from_json(result)
+    except ValueError:
+        return result
+    return "\n".join(map(plain, value if isinstance(value, list) else [value]))
+
+
 def one_line(text: str) -> str:
     line = " ".join(text.split())
     if len(line) <= _LINE_CHARACTERS:
@@ -77,13 +89,13 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
         case "writing":
             return "Answering…" if step.answer else "Thinking…", ""
         case "ready":
-            return f"{'Did not finish' if ended else 'Next'}: {tool.name}", given
+            return f"{tool.name} did not finish" if ended else f"Waiting for {tool.name}", given
         case "done":
-            result = "" if step.pictures else one_line(step.observation or "")
+            result = "" if step.pictures else one_line(readable(step.observation or ""))
             if step.tool == "calculator":
                 return tool.did, f"{given} = {result}"
             looked_up = step.tool in ("search_documents", "web_search", "web_extractor")
-            return tool.did, given if looked_up or result.startswith(("{", "[{")) else result
+            return tool.did, given if looked_up else result
         case "tool_error":
             return "A tool failed", f"{tool.name} could not do what was asked"
         case "malformed":

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from react_ui.agent import Agent
-from react_ui.explain.numbers import find_numbers
+from react_ui.explain.numbers import Place, find_numbers, origin_of
 from react_ui.models.protocol import Model
 from react_ui.run import Run
 from react_ui.settings import InputError
@@ -79,5 +79,5 @@ def _run(agent: Agent, lesson: Lesson, attempt: Try) -> Run:
 
 
 def _gives(run: Run, attempt: Try) -> bool:
-    given = list(find_numbers(run.answer, prose=True))
-    return all(any(map(wanted.equals, given)) for wanted in find_numbers(attempt.answer))
+    answer = [Place(0, None, run.answer)]
+    return all(origin_of(wanted, answer) for wanted in find_numbers(attempt.answer))

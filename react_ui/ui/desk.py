@@ -89,7 +89,9 @@ class Desk:
         raise InputError("There is no such recording.")
 
     def knows(self, key: str) -> Message:
-        return {"known": self._conversations.find(key) is not None}
+        if conversation := self._conversations.find(key):
+            return {"known": True, "working": conversation.working.locked()}
+        return {"known": False}
 
     def open(self, key: str, kept: list[Any]) -> Message:
         """Gives the whole conversation, made again from `kept` if the server has lost it."""
@@ -141,7 +143,7 @@ class Desk:
         if conversation.working.locked():
             raise InputError("Wait for the answer, or stop it, before opening a run.")
         with _received(conversation, content) as path:
-            conversation.add(Entry("opened", [Run.load(path)]))
+            conversation.add(Entry("opened", [limits.check_steps(Run.load(path))]))
         return outline(conversation, conversation.turns[-2:])
 
 
@@ -164,7 +166,7 @@ def _restore(conversation: Conversation, records: list[Any]) -> str:
     for record in records:
         try:
             kept = Kept.model_validate(record)
-            runs = [Run.from_json(run) for run in kept.runs]
+            runs = [limits.check_steps(Run.from_json(run)) for run in kept.runs]
             is_turn = kept.kind in ("asked", "opened")
             parent = None if is_turn else conversation.entry(kept.parent or "").turn
         except (InputError, ValidationError):

@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from react_ui.files import MAX_FILE_BYTES
-from react_ui.run import MAX_SAVED_BYTES
+from react_ui.run import MAX_SAVED_BYTES, Run
 from react_ui.settings import MAX_QUESTION_CHARACTERS, InputError
 
 MAX_RUNS = 320  # under way or waiting for the model, over all visitors
 MAX_API_RUNS_EACH = 4
 MAX_CONVERSATIONS = 1_000
 MAX_ENTRIES = 200  # questions and experiments in one conversation
+MAX_STEPS = 500  # in a run from a file
+MAX_ARRIVING_BYTES = 5 * MAX_FILE_BYTES  # at one time, over all visitors
 MAX_UPLOADED_BYTES = 2 * MAX_FILE_BYTES  # in one conversation
 SECONDS_TO_COME_BACK = 60  # a reload and a closed tab look alike at first
 IDLE_SECONDS = 2 * 3600
@@ -31,6 +33,12 @@ def check_question(question: object) -> str:
         most = f"{MAX_QUESTION_CHARACTERS:,} characters"
         raise InputError(f"A question may be at most {most}. Attach long text as a file.")
     return question.strip()
+
+
+def check_steps(run: Run) -> Run:
+    if max(len(run.steps), len(run.summaries)) > MAX_STEPS:
+        raise InputError(f"The page can show a run of at most {MAX_STEPS} steps.")
+    return run
 
 
 class Room:
@@ -59,27 +67,38 @@ class Room:
 
 
 class BoundedRequests:
-    """Refuses a request that is too large before any of it is read."""
+    """Stops reading a request as soon as it is too large, alone or with all the others."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
+        self._arriving = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = _refusal(scope) if scope.get("method") == "POST" else None
-        await (refusal or self._app)(scope, receive, send)
+        if scope.get("method") != "POST":
+            return await self._app(scope, receive, send)
+        most, size = _most_bytes(scope), 0
+
+        async def counted() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            self._arriving += len(message.get("body", b""))
+            if size > most:
+                raise HTTPException(413, f"This request may be at most {most >> 20} MB.")
+            if size > _ENVELOPE_BYTES and self._arriving > MAX_ARRIVING_BYTES:
+                raise HTTPException(503, "Too many uploads are under way. Try again in a minute.")
+            return message
+
+        try:
+            await self._app(scope, counted, send)
+        finally:
+            self._arriving -= size
 
 
-def _refusal(scope: Scope) -> PlainTextResponse | None:
-    headers, path = Headers(scope=scope), scope["path"].rstrip("/")
+def _most_bytes(scope: Scope) -> int:
+    route = scope["path"].rstrip("/").rpartition("/")[2]
+    is_file = Headers(scope=scope).get("content-type", "").startswith("multipart/")
+    if route == "component_server":
+        return _ENVELOPE_BYTES + (MAX_FILE_BYTES if is_file else MAX_SAVED_BYTES)
     # Gradio's own upload route keeps files that belong to no conversation, and serves them back.
-    if path.endswith("/upload"):
-        return PlainTextResponse("Attach files in the page.", 403)
-    if "transfer-encoding" in headers:
-        return PlainTextResponse("A request must state its length.", 411)
-    most = _ENVELOPE_BYTES
-    if path.endswith("/component_server"):
-        is_file = headers.get("content-type", "").startswith("multipart/")
-        most += MAX_FILE_BYTES if is_file else MAX_SAVED_BYTES
-    if int(headers.get("content-length", 0)) > most:
-        return PlainTextResponse(f"A request may be at most {most >> 20} MB.", 413)
-    return None
+    return 0 if route == "upload" else _ENVELOPE_BYTES

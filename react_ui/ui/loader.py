@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import traceback
 from collections.abc import Callable, Generator, Sequence
 
 from react_ui.agent import Agent
@@ -66,7 +67,9 @@ class Loader:
                 run = event.run
                 yield event
         except Exception as error:
-            _log.exception("A run failed.")
+            # Not the error's own message, which may quote the visitor.
+            where = "".join(traceback.format_tb(error.__traceback__))
+            _log.error("A run failed with %s:\n%s", type(error).__name__, where)
             reason = f"Something went wrong in the app ({type(error).__name__}). Try again."
             yield Finished(run.but(outcome="failed", error=reason))
         finally:

@@ -32,7 +32,15 @@ _EXAMPLES = {
     "Big numbers": "What is 48,271 times 9,613?",
     "Python": "Use Python to add up the numbers from 1 to 100.",
 }
-_SCRIPTS = ("drawing.js", "link.js", "what_if.js", "tour.js", "stage.js", "page.js")
+_SCRIPTS = (
+    "drawing.js",
+    "link.js",
+    "what_if.js",
+    "tour.js",
+    "stage.js",
+    "conversation.js",
+    "page.js",
+)
 
 
 def theme() -> gr.themes.Default:
@@ -72,7 +80,7 @@ def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.B
 
         def work(event: gr.EventData, *values: Any) -> Generator[str, None, None]:
             chosen = dict(zip(settings, values, strict=True))
-            stream = secrets.token_hex(4)  # so that two like replies still differ
+            stream = secrets.token_hex(4)
             with closing(replies(event._data, chosen)) as messages:
                 for number, message in enumerate(messages):
                     yield json.dumps(message | {"stream": stream, "number": number})
@@ -100,9 +108,9 @@ def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.B
         quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
         many: dict[str, Any] = quiet | {"concurrency_limit": None, "trigger_mode": "multiple"}
         working = script.submit(work, list(settings.values()), script, api_name="work", **many)
-        working.then(None, js="() => window.reactUi.streamEnded()", **quiet)
+        working.then(None, js="() => { window.reactUi.streamEnded() }", **quiet)
         script.select(arrived, api_name="arrived", **many)
-        question.submit(None, js="() => window.reactUi.send()", **quiet)
+        question.submit(None, js="() => { window.reactUi.send() }", **quiet)
         page.unload(left)
         add_ask(loader, room)
     return page

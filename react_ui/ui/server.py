@@ -1,9 +1,11 @@
 """Starts and stops the page."""
 
 import math
+import signal
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -25,6 +27,7 @@ from react_ui.ui.loader import Loader
 from react_ui.ui.page import build_page, styles, theme
 
 _SECONDS_BETWEEN_SWEEPS = 1.0
+_SECONDS_TO_STOP = 2.0
 _SPARE_THREADS = 80  # so that Stop is heard in a full room
 
 
@@ -39,6 +42,10 @@ class Served:
     def close(self) -> None:
         self._closed.set()
         self.conversations.end_expired(math.inf)
+        # Gradio would wait ten seconds on any run that had not sent its last message.
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        while self.page._queue.get_active_worker_count() and time.monotonic() < deadline:
+            time.sleep(0.05)
         self.page.close(verbose=False)
 
     def _sweep(self) -> None:
@@ -89,15 +96,16 @@ def serve(
         raise InputError(f"The page cannot listen there. Try another --port. {error}") from None
 
     served = Served(url, page, conversations, room)
-    threading.Thread(target=served._sweep, name="sweep", daemon=True).start()
     if loader.loading:
         threading.Thread(target=load, name="load-model", daemon=True).start()
-    if block:
-        print(f"ReAct UI is at {url}", flush=True)
-        try:
-            page.block_thread()
-        finally:
-            served.close()
+    if not block:
+        threading.Thread(target=served._sweep, name="sweep", daemon=True).start()
+        return served
+    print(f"ReAct UI is at {url}", flush=True)
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that uploads are deleted
+    with closing(served), suppress(KeyboardInterrupt):
+        served._sweep()
     return served
 
 

@@ -83,7 +83,7 @@ def test_the_server_checks_whatever_the_browser_sends(served, model, monkeypatch
     monkeypatch.setattr(limits, "MAX_ENTRIES", 1)
     assert "is full" in tab.last_reply()["error"]
 
-    assert tab.http.post("/upload", files={"files": b"x"}).status_code == 403
+    assert tab.http.post("/upload", files={"files": b"x"}).status_code == 413
     assert tab.http.post("/queue/join", content=b"x" * 2**21).status_code == 413
     assert tab.request("_conversations") == {"error": "There is no such request."}
 

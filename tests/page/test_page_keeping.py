@@ -2,6 +2,8 @@
 
 import json
 import logging
+import subprocess
+import sys
 import threading
 from urllib.parse import urlsplit
 
@@ -10,7 +12,6 @@ from page_kit import LONG_THOUGHT, TICKET_TURNS, TICKETS, Script, act, python, s
 from playwright.sync_api import expect
 
 from react_ui import Run, tour
-from react_ui.config import Config
 from react_ui.files import table_csv_paths
 from react_ui.run import Source
 from react_ui.tools.tool import ToolResult
@@ -124,25 +125,55 @@ def test_a_reload_keeps_the_conversation_and_its_variables(visitor, model):
     expect(visitor.answers).to_have_text(["Set.", "42"])
 
 
-@pytest.mark.parametrize("reload", [True, False])
-def test_a_restart_keeps_the_conversation(start, visit, reload):
-    model = Script()
-    first = start(model=model)
-    visitor = visit(first.url)
-    model.play(*TICKET_TURNS)
+SERVER = """
+import sys
+from react_ui import ScriptedModel
+from react_ui.config import Config
+from react_ui.ui import serve
+model = ScriptedModel(sys.argv[2:], seconds_per_token=0.02)
+serve(Config(port=int(sys.argv[1]) or None), model=model)
+"""
+
+
+@pytest.fixture
+def process():
+    """Starts the page as a program of its own, and gives that and its address."""
+    started = []
+
+    def process(port, *turns):
+        command = [sys.executable, "-c", SERVER, str(port), *turns]
+        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        lines = (line for line in started[-1].stdout if "ReAct UI is at" in line)
+        return started[-1], next(lines).split()[-1]
+
+    yield process
+    for each in started:
+        each.kill()
+        each.communicate()
+
+
+def test_a_restart_keeps_the_conversation(process, visit):
+    server, url = process(0, *TICKET_TURNS, act("1 + 1", LONG_THOUGHT))
+    visitor = visit(url)
     visitor.ask(TICKETS)
-    model.play(act("1 + 1", LONG_THOUGHT), seconds_per_token=0.05)
     visitor.send("Think.")
     expect(visitor.trace).to_contain_text("I think on")
-    first.close()
-    visitor.idle()
-    start(Config(port=urlsplit(first.url).port), model=model)
-    if reload:
-        visitor.reload()
-    model.play(say("Still $44."))
-    visitor.ask("How much was it?")
-    expect(visitor.answers).to_have_text(["You pay $44.", "Still $44."])
-    assert TICKETS in model.prompts[0]
+    server.kill()
+    expect(visitor.notice).to_contain_text("not answering")
+
+    server, _ = process(urlsplit(url).port, say("Hello."))
+    visitor.reload()
+    expect(visitor.answers).to_have_text("You pay $44.")
+    expect(visitor.trace).to_contain_text("It was stopped")
+    visitor.ask("Hi")
+    server.terminate()
+    assert server.wait(20) == 0
+
+    process(urlsplit(url).port, say("Still $44."))
+    visitor.ask("How much was it?")  # with no reload
+    expect(visitor.answers).to_have_text(["You pay $44.", "Hello.", "Still $44."])
+    visitor.press("What the model saw")
+    expect(visitor.dialog).to_contain_text(TICKETS)
 
 
 def test_the_tour_is_recorded_and_plays_with_no_model(start, visit, tmp_path, monkeypatch, caplog):

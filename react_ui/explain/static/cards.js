@@ -1,6 +1,6 @@
 // What cards do when used, in the page and in an exported file alike.
 
-const SECONDS_PER_MOMENT = 2.2;
+const SECONDS_PER_MOMENT = 3;
 
 function make(name, properties = {}, ...children) {
   const element = Object.assign(document.createElement(name), properties);

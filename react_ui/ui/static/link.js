@@ -1,7 +1,7 @@
 // The line to the server, and this tab's own copy of its conversation.
 
 const KEEP_DAYS = 1;
-const UNREACHABLE = "The app cannot be reached. Check that it is running, then try again.";
+const UNREACHABLE = "The app is not answering. Check that it is running, then try again.";
 
 // Its message is fit to show.
 class Refusal extends Error {}

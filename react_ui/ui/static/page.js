@@ -2,9 +2,8 @@
 
 const SECONDS_BETWEEN_STATUSES = 0.7;
 const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-const keeper = new Keeper();
 let stage, about, tour;
-let job = null; // the command under way: its entry, the last message seen, and its promise
+let uploads; // settles when the files chosen so far have been read
 
 function tell(text) {
   $("#notice").hidden = !text;
@@ -27,116 +26,12 @@ function type(text) {
   box.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
-// Draws the whole conversation. If the server has lost it, it is made again from this tab's copy.
-async function open(known) {
-  const reply = await request("open", { key: keeper.key, kept: known ? [] : keeper.records });
-  keeper.replace(reply.key, reply.kept);
-  trigger("select", reply.key);
-  stage.apply(reply);
-  if (!stage.panel) stage.show(stage.drawings.get(stage.shown?.id) ?? stage.turns.at(-1) ?? null);
-  if (reply.notice) tell(reply.notice);
-}
-
-const isKnown = async () => (await request("knows", { key: keeper.key })).known;
-
-async function currentKey() {
-  if (!(await isKnown())) {
-    await open(false);
-    watchModel();
-  }
-  return keeper.key;
-}
-
-const ofConversation = async (name, values, file) =>
-  request(name, { key: await currentKey(), ...values }, file);
-
-async function keep(entry) {
-  const record = await request("kept", { key: keeper.key, entry }).catch(() => null);
-  if (record && stage.drawings.has(entry)) keeper.keep([...stage.drawings.keys()], record);
-}
-
-const tickedTools = () => $$("#tools label:not([hidden]) :checked").map((tick) => tick.value);
-
-// Settles once the server has taken the command up, or refused it.
-async function start(name, values) {
-  if (job) throw new Refusal("Wait for the run that is under way, or stop it.");
-  const mine = (job = { number: -1 });
-  try {
-    tell("");
-    await uploads;
-    const command = { do: name, key: await currentKey(), ...values };
-    await new Promise((resolve, reject) => {
-      Object.assign(mine, { resolve, reject });
-      trigger("submit", { ...command, tools: tickedTools(), pause: $("#pause").checked });
-    });
-  } catch (error) {
-    finish();
-    throw error;
-  }
-}
-
-function finish() {
-  job?.ended?.();
-  job = null;
-  stage.busy = false;
-  stage.refresh();
-}
-
-function hear(message) {
-  if (!job?.resolve || message.number <= job.number) return;
-  if (message.error) return job.reject(new Refusal(message.error));
-  // Each message holds only what changed, so after a lost one the rest would draw it wrong.
-  if (message.number !== job.number + 1) return;
-  job.number = message.number;
-  const { id, state } = message.entries.at(-1);
-  stage.busy = state === "running";
-  stage.apply(message);
-  const drawing = stage.drawings.get(id);
-  if (message.number === 0) {
-    stage.show(drawing);
-    stage.chat.jump(0, true);
-    job.resolve();
-    keep(id);
-  }
-  if (state === "running") return;
-  finish();
-  keep(id);
-  $("#announcer").textContent = drawing.slots.chat.pieces.get("answer")?.textContent ?? "Done.";
-  if (state === "paused") $("[data-do=go_on]").focus({ preventScroll: true });
-}
-
-// A job that outlives its stream has lost a message, or the server.
-async function streamEnded() {
-  const mine = job;
-  await sleep(0.3);
-  if (!mine || job !== mine) return;
-  finish();
-  mine.reject?.(new Refusal(UNREACHABLE));
-  await open(await isKnown());
-}
-
 async function send() {
   const question = $("#question textarea").value;
   if (!question.trim()) return;
   await start("ask", { question });
   if ($("#question textarea").value === question) type("");
 }
-
-async function newChat() {
-  if (job) {
-    await new Promise((ended) => {
-      job.ended = ended;
-      request("stop", { key: keeper.key }).catch(ended);
-    });
-  }
-  await request("end", { key: keeper.key });
-  tell("");
-  keeper.records = [];
-  stage.show(null);
-  await open(false);
-}
-
-let uploads = Promise.resolve();
 
 // Files go one at a time, and a question waits for them.
 function whenChosen(input, upload) {
@@ -245,7 +140,7 @@ async function boot() {
   const onceReady = (action) => told(async (button) => (await ready, action(button)));
   const actions = Object.entries(ACTIONS).map(([name, action]) => [name, onceReady(action)]);
   onDo(document.getElementById("react-ui"), Object.fromEntries(actions));
-  window.reactUi = { send: onceReady(send), streamEnded: () => void told(streamEnded)() };
+  window.reactUi = { send: onceReady(send), streamEnded: told(streamEnded) };
   watch("value", () => props.value && hear(JSON.parse(props.value)));
   $("#raw").addEventListener("change", () => showRaw($("#trace"), $("#raw").checked));
   whenChosen($("#files"), async (file) => {

@@ -28,7 +28,8 @@ class Stage {
     const states = () => entries.map(({ id }) => this.drawings.get(id)?.state).join();
     const before = states();
     const follow = (follower, change) => (this.panel ? change() : follower.around(change));
-    const watched = entries.some(({ id }) => id === this.shown?.id);
+    // An experiment stays at its top, where its answers are.
+    const watched = !this.shown?.parent && entries.some(({ id }) => id === this.shown?.id);
     follow(this.chat, () => {
       const change = () => {
         for (const entry of entries) this.drawings.get(entry.id)?.update(entry);
@@ -52,7 +53,7 @@ class Stage {
       showRaw($("#trace"), $("#raw").checked);
     }
     this.refresh();
-    this.trace.jump(drawing?.top ?? 0, drawing?.state === "running");
+    this.trace.jump(drawing?.top ?? 0, drawing?.state === "running" && !drawing.parent);
   }
 
   play() {

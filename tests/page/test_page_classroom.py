@@ -4,6 +4,7 @@ import json
 import secrets
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -166,6 +167,17 @@ def test_a_login_guards_the_page_and_the_api(start, visit):
     client.close()
     with pytest.raises(InputError, match="NAME:PASSWORD"):
         start(Config(auth=("class",)), model=model)
+
+
+def test_on_zero_gpu_the_model_loads_on_the_main_thread_first(start, monkeypatch):
+    threads = []
+    monkeypatch.setattr("react_ui.ui.server.on_zero_gpu", lambda: True)
+    monkeypatch.setattr(
+        "react_ui.ui.server.model_for",
+        lambda *_: threads.append(threading.current_thread()) or Script(),
+    )
+    start()
+    assert threads == [threading.main_thread()]
 
 
 def test_it_listens_on_loopback_and_does_not_import_torch(served):

@@ -186,9 +186,9 @@ def test_the_tour_is_recorded_and_plays_with_no_model(start, visit, tmp_path, mo
     assert "passed over" in caplog.text
     assert record(model, tmp_path, only=["chart"]) == {"chart": None}
 
-    never = threading.Event()
+    loaded = threading.Event()
     monkeypatch.setattr(tour, "RECORDINGS", tmp_path)
-    monkeypatch.setattr("react_ui.ui.server.model_for", lambda *_: never.wait(60) and model)
+    monkeypatch.setattr("react_ui.ui.server.model_for", lambda *_: loaded.wait(60) and model)
     visitor = visit(start().url)
     visitor.press("Guided tour")
     expect(visitor.trace).to_contain_text("A recording of scripted")
@@ -204,4 +204,8 @@ def test_the_tour_is_recorded_and_plays_with_no_model(start, visit, tmp_path, mo
     expect(visitor.cards.filter(visible=True)).to_have_count(1)
     visitor.press("Leave the tour")
     expect(visitor.chat).to_be_empty()
-    never.set()
+
+    loaded.set()  # the model loads, and fails for want of turns
+    visitor.ask("Hi")
+    visitor.press("Watch recorded runs")
+    expect(visitor.trace).to_contain_text("A recording of scripted")

@@ -28,8 +28,9 @@ def act(
 
     started = time.perf_counter()
     conversation = [*history, run]
+    typed = map(str, step.arguments.values()) if step.action_by == "visitor" else ()
     context = ToolContext(
-        questions=tuple(each.question for each in conversation),
+        questions=(*(each.question for each in conversation), *typed),
         steps=tuple(earlier for each in conversation for earlier in each.steps)[:-1],
         files=open_files(conversation),
     )

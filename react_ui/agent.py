@@ -9,7 +9,7 @@ from typing import Any
 
 from react_ui.acting import act, open_files
 from react_ui.events import Event, Finished
-from react_ui.files import MAX_FILES, attach
+from react_ui.files import MAX_FILES, attach, told_apart
 from react_ui.models.protocol import Model, ModelError, Request
 from react_ui.run import Attachment, Run
 from react_ui.scratchpad import Scratchpad
@@ -21,6 +21,16 @@ from react_ui.tools.plugins import as_tool
 from react_ui.tools.tool import Tool
 
 File = str | os.PathLike[str] | Attachment
+
+
+def check_question(question: str) -> None:
+    if not question.strip():
+        raise InputError("Type a question first.")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise InputError(
+            f"A question may be at most {MAX_QUESTION_CHARACTERS:,} characters."
+            " Attach long text as a file."
+        )
 
 
 class Agent:
@@ -57,19 +67,15 @@ class Agent:
         **settings: Any,
     ) -> Generator[Event, None, None]:
         """Closing the generator cancels the work. Setting `stop` ends it as "stopped"."""
-        if not question.strip():
-            raise InputError("Type a question first.")
-        if len(question) > MAX_QUESTION_CHARACTERS:
-            raise InputError(
-                f"A question may be at most {MAX_QUESTION_CHARACTERS:,} characters."
-                " Attach long text as a file."
-            )
+        check_question(question)
         if isinstance(files, str | os.PathLike):
             files = [files]
         if len(files) > MAX_FILES:
             raise InputError(f"At most {MAX_FILES} files may be attached.")
         run = self._new_run(question.strip(), settings)
         attached = tuple(file if isinstance(file, Attachment) else attach(file) for file in files)
+        earlier = open_files(history)
+        attached = told_apart([*earlier, *attached])[len(earlier) :]
         return self.resume(run.but(files=attached), history=history, stop=stop)
 
     def resume(

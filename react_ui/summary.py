@@ -47,6 +47,7 @@ def summarise(
                 if chunk.cut_off:  # half a sentence may end in half a number
                     text = text[: max(text.rfind(end) for end in (". ", "。", "\n")) + 1]
                 yield Waiting(run, "summary", chunk.place)
+        text = text.rpartition("</think>")[2].partition("<think>")[0]
     summary = Summary(
         replaces=len(run.steps) - 1,
         text=text.strip(),

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Generator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from typing import Literal
 
 from react_ui import prompts
@@ -60,6 +61,8 @@ def think(
             if chunk.odds:
                 run = run.with_last(odds=dict(zip(["", *tools], chunk.odds, strict=True)))
             shown = preview(text)
+            if not (tools or shown.answer):  # on its own, the model writes no labels
+                shown = replace(shown, thought="", action="", answer=shown.thought)
             before = run
             for part, field in _FIELDS.items():
                 old, new = getattr(run.steps[-1], field) or "", getattr(shown, part) or ""

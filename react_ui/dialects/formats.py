@@ -85,7 +85,7 @@ class Call:
     def rest_grammar(self, tool: Tool) -> str:
         if tool.language:
             quotes = literal('"""')
-            line = r'("\""{0,2} [^"\n]){0,200} "\""{0,2} "\n"'  # never three quotes together
+            line = r'("\""{0,2} [^"\n])* "\""{0,2} "\n"'  # never three quotes together
             return f'{quotes} "\\n" [^ \\n"`] ({line}){{1,{_CODE_LINES}}} {quotes} ")"'
         if tool.text_parameter:
             return 'text ")"'

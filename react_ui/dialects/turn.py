@@ -31,7 +31,10 @@ def turn_grammar(dialect: Dialect, tools: Iterable[Tool]) -> str:
     actions = [f"{gbnf.literal(dialect.opening(t))} {dialect.rest_grammar(t)}" for t in tools]
     return "\n".join(
         [
-            f"root ::= thought? {gbnf.either('answer', *actions)}",
+            # One rule below the root, which llguidance makes one lexeme. As several, its greedy
+            # lexer would read "Actio" as part of the thought, and never allow the action.
+            "root ::= turn",
+            f"turn ::= thought? {gbnf.either('answer', *actions)}",
             f'thought ::= "Thought: " [^ \\n] rest "\\n" (line "\\n"){{0,{_THOUGHT_LINES}}}',
             f"line ::= {gbnf.line_not_starting(_NOT_IN_A_THOUGHT)}",
             f"rest ::= [^\\n]{{0,{gbnf.LINE_CHARACTERS}}}",

@@ -114,7 +114,7 @@ class AppendOnlyCache:
 
 
 def _blocks(tokens: Sequence[int], first: int) -> Iterator[tuple[int, int]]:
-    """The start of each whole block from the one holding `first`, and a key to all up to its end."""
+    """Each whole block from the one holding `first`: its start, and a key to all up to its end."""
     key = 0
     for start in range(0, len(tokens) - _BLOCK_TOKENS + 1, _BLOCK_TOKENS):
         key = hash((key, *tokens[start : start + _BLOCK_TOKENS]))

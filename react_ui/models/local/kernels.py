@@ -26,7 +26,7 @@ def quantise(weight: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
 
 
 def packed_int8(weight: torch.Tensor, scales: torch.Tensor) -> Product:
-    """Takes what `quantise` gives. Each token is scaled alone, so its neighbours cannot alter it."""
+    """Takes what `quantise` gives. Each token is scaled alone, so others cannot alter it."""
     # Without VNNI, products are summed in pairs in 16 bits, which only 7-bit inputs fit.
     vnni = torch.cpu.get_capabilities().get("avx512_vnni")
     zero, product = (128, _onednn) if vnni else (64, _fbgemm)

@@ -95,10 +95,10 @@ class LocalModel:
         encoded = [self.encode(f"\n{choice}") for choice in choices]
         options = [tokens[shared_length(tokens, newline) :] for tokens in encoded]
         written = options[choices.index(taken)][:-1]  # its last token may have merged with more
-        for at in range(start, len(decoder.tokens)):
-            if decoder.tokens[at : at + len(written)] == written:
-                before = decoder.tokens[:at]
-                return (yield from odds_of(options, lambda t: decoder.logits_after([*before, *t])))
+        tokens = decoder.tokens
+        for at in range(len(tokens) - len(written), start - 1, -1):
+            if tokens[at : at + len(written)] == written:
+                return (yield from odds_of(tokens[:at], options, decoder.logits_after))
         return ()
 
     @cached_property

@@ -8,7 +8,7 @@ Logits = Callable[[Sequence[int]], Generator[None, None, torch.Tensor]]
 
 
 def odds_of(
-    options: Sequence[Sequence[int]], logits_after: Logits
+    before: Sequence[int], options: Sequence[Sequence[int]], logits_after: Logits
 ) -> Generator[None, None, tuple[float, ...]]:
     """At each token where options part, shares the chance among them. The result sums to 1."""
     odds = [1.0] * len(options)
@@ -21,7 +21,7 @@ def odds_of(
                 if depth < len(options[index]):
                     branches.setdefault(options[index][depth], []).append(index)
             if len(branches) > 1:
-                logits = yield from logits_after(options[group[0]][:depth])
+                logits = yield from logits_after([*before, *options[group[0]][:depth]])
                 shares = logits[list(branches)].softmax(-1).tolist()
                 for branch, share in zip(branches.values(), shares, strict=True):
                     for index in branch:

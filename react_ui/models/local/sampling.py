@@ -28,16 +28,10 @@ class Sampler:
         if request.repetition_penalty != 1:
             penalise = RepetitionPenaltyLogitsProcessor(request.repetition_penalty)
             logits = penalise(torch.tensor([tokens]), logits[None])[0]
-        greedy = request.temperature < _GREEDY_BELOW
-        if greedy:
-            best = int(logits.numpy().argmax())
-            # Checking one token is far cheaper than listing all that are allowed.
-            if matcher is None or matcher.validate_tokens([best]):
-                return best
         if matcher:
             logits = logits.masked_fill(forbidden(matcher, len(logits)), -torch.inf)
-        if greedy:
-            return int(logits.argmax())
+        if request.temperature < _GREEDY_BELOW:
+            return int(logits.numpy().argmax())
         logits = logits / request.temperature
         if request.top_p < 1:
             logits = TopPLogitsWarper(request.top_p)(None, logits[None])[0]

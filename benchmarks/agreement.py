@@ -1,0 +1,57 @@
+"""How often the 8-bit model picks the same next token as the float32 one.
+
+python benchmarks/agreement.py SETS_FOLDER
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from react_ui import Agent, load_model
+from react_ui.config import Precision
+from react_ui.evaluation.cases import read_cases
+from react_ui.models.local.model import LocalModel
+
+
+def load(name: str | None, precision: Precision) -> LocalModel:
+    model = load_model(name, precision=precision)
+    assert isinstance(model, LocalModel)
+    return model
+
+
+@torch.inference_mode()
+def predictions(model: LocalModel, texts: Sequence[list[int]]) -> torch.Tensor:
+    rows = [model.engine.network(torch.tensor([tokens])).logits[0, :-1] for tokens in texts]
+    return torch.cat(rows).log_softmax(-1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", type=Path)
+    parser.add_argument("--model")
+    options = parser.parse_args()
+
+    model = load(options.model, "int8")
+    prompt = next(Agent(model).stream("Hello")).run.steps[0].prompt
+    questions = [case.question for case in read_cases(options.sets / "gsm8k.jsonl")[:10]]
+    [document] = read_cases(options.sets / "hotpotqa.jsonl")[0].files
+    texts = {
+        "the agent's prompt": prompt,
+        "word problems": "\n\n".join(questions),
+        "encyclopedia prose": document.read_text(encoding="utf-8"),
+    }
+    tokens = [model.encode(text)[:1000] for text in texts.values()]
+    int8 = predictions(model, tokens)
+    del model
+    exact = predictions(load(options.model, "float32"), tokens)
+    same = (int8.argmax(-1) == exact.argmax(-1)).float()
+    for name, part in zip(texts, same.split([len(each) - 1 for each in tokens]), strict=True):
+        print(f"{name}: {part.mean():.1%} of {len(part)} tokens")
+    divergence = (exact.exp() * (exact - int8)).sum(-1).mean()
+    print(f"all: {same.mean():.1%} of {len(same)} tokens, KL divergence {divergence:.4f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from react_ui import Run, ScriptedModel
+from react_ui.cli import main
+from react_ui.evaluation.cases import Case
+from react_ui.evaluation.results import interval
+
+SUM = ["Thought: Add.\nAction: calculator\nAction Input: 2 + 3", "Final Answer: It is 5."]
+
+
+@pytest.fixture
+def script(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def script(*turns):
+        model = ScriptedModel(turns)
+        monkeypatch.setattr("react_ui.startup.load_model", lambda *_, **options: model)
+        return model
+
+    return script
+
+
+def test_ask_prints_the_answer_and_streams_the_trace(script, capsys):
+    model = script(*SUM)
+    assert main(["ask", "2 + 3?"]) == 0
+    assert capsys.readouterr() == (
+        "It is 5.\n",
+        "Thought: Add.\nAction: calculator(2 + 3)\nObservation: 5\n",
+    )
+    assert "web_search" not in model.prompts[0]
+
+
+def test_json_is_a_saved_run_that_exports(script, capsys, tmp_path):
+    script(*SUM)
+    main(["ask", "2 + 3?", "--json", "--temperature", "0.5", "--no-constrain", "--web"])
+    (tmp_path / "run.json").write_text(capsys.readouterr().out)
+    run = Run.load("run.json")
+    assert (run.settings.temperature, run.settings.constrain) == (0.5, False)
+    assert "web_search" in run.tools
+    assert main(["export", "run.json", "out.html"]) == 0
+    assert "It is 5." in (tmp_path / "out.html").read_text()
+    assert main(["export", "run.json", "run.json"]) == 1 and Run.load("run.json") == run
+
+
+def test_files_and_plug_ins(script, capsys, tmp_path):
+    (tmp_path / "t.csv").write_text("n\n4\n5\n")
+    (tmp_path / "mine.py").write_text(
+        'def shout(text: str) -> str:\n    """Shouts."""\n    return text.upper()\n'
+    )
+    script(
+        'Action: query_table("SELECT sum(n) FROM t")',
+        'Action: shout("hi")',
+        "Final Answer: \x1b[2J9",
+    )
+    main(["ask", "Go", "--file", "t.csv", "--tools", "mine.py"])
+    out, trace = capsys.readouterr()
+    assert "Observation: 9" in trace and "Observation: HI" in trace and out == "[2J9\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["ask", "Hi", "--temperature", "hot"], "temperature"),
+        (["ask", "Hi", "--file", "missing.csv"], "missing.csv"),
+        (["ask", ""], "question"),
+        (["ask", "Hi"], "no turns left"),
+        (["export", "missing.json", "out.html"], "missing.json"),
+        (["--port", "0"], "port"),
+    ],
+)
+def test_faults_name_their_cause(script, capsys, arguments, cause):
+    script()
+    assert main(arguments) == 1
+    assert cause in capsys.readouterr().err
+
+
+def test_eval_scores_and_resumes(script, capsys, tmp_path):
+    cases = [{"question": "2 + 3?", "answer": 5}, {"question": "Hi", "answer": "hello"}]
+    (tmp_path / "set.jsonl").write_text("\ufeff" + "\r\n\r\n".join(map(json.dumps, cases)))
+    script(*SUM)
+    assert main(["eval", "set.jsonl"]) == 1
+    with (tmp_path / "set.results.jsonl").open("a") as results:
+        results.write('{"reply":"cut sh')
+    model = script("Thought: Hmm.", "Final Answer: Othello")
+    assert main(["eval", "set.jsonl"]) == 0
+    out = capsys.readouterr().out
+    assert "1/2 = 50% (95% interval 9% to 91%)" in out and "Malformed steps: 1" in out
+    assert len(model.prompts) == 2
+    script("5", "Hello.")
+    main(["eval", "set.jsonl", "--no-tools"])
+    assert "2/2" in capsys.readouterr().out
+
+
+def test_eval_names_a_bad_line_and_keeps_other_files(script, capsys, tmp_path):
+    script()
+    good = '{"question": "a", "answer": 1}'
+    (tmp_path / "set.jsonl").write_text(good + '\n{"question": "b"}')
+    assert main(["eval", "set.jsonl"]) == 1 and "line 2: answer" in capsys.readouterr().err
+    (tmp_path / "set.jsonl").write_text(good)
+    assert main(["eval", "set.jsonl", "--results", "set.jsonl"]) == 1
+    assert (tmp_path / "set.jsonl").read_text() == good
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply", "right"),
+    [
+        (39.675, "Each pays $39.68.", True),
+        (12, "12 is the root of 144", False),
+        (6, "It ended 10-6", True),
+        (-5, "It is -5.", True),
+        (842493, "等于842493。", True),
+        ("5", "There are 15", False),
+        ("Paris", "PARIS.", True),
+        (None, " ", False),
+    ],
+)
+def test_scoring(answer, reply, right):
+    assert Case(question="?", answer=answer).accepts(reply, used_tool=False) is right
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.integers(-(10**20), 10**20))
+def test_a_number_is_scored_however_it_is_grouped(number):
+    case = Case(question="?", answer=number)
+    assert case.accepts(f"So 3 it is: {number:,}.", False) and not case.accepts(
+        f"{number + 1}", False
+    )
+
+
+def test_the_interval_is_wilsons():
+    assert interval(50, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+
+
+def test_importing_loads_neither_torch_nor_gradio():
+    code = "import sys, react_ui.cli; print({'torch', 'gradio'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -68,7 +68,7 @@ def through_the_page(model):
         page.get_by_label("number input for Max iterations").fill("50")
         page.get_by_label("number input for Scratchpad token limit").fill("4096")
         page.locator("#question textarea").fill("Count to 30.")
-        time.sleep(2)
+        time.sleep(6)  # Gradio's loading animation runs on, unseen, for a few seconds
         sides = {"server": [psutil.Process()], "browser": psutil.Process().children(True)}
         before = {side: cpu_seconds(processes) for side, processes in sides.items()}
         started = time.perf_counter()

@@ -178,7 +178,9 @@ def _observation(step: Step, standing: Standing) -> Child:
         return None
     if step.status == "done":
         text = anchored(Place(standing.turn, standing.index, wording.readable(step.observation)))
-    elif step.status == "malformed":  # the rest is a reminder of the format, which may be JSON
+    elif (
+        step.observation_by == "app"
+    ):  # the rest reminds the model of its format, which may be JSON
         text = join([step.observation.partition("\n")[0]])
     else:
         text = join([wording.error_line(step.observation)])

@@ -19,7 +19,14 @@ View = dict[str, Pieces]  # by slot: chat, head, left, right, foot
 class Painter:
     """Draws one run again and again as it grows, redoing only the cards that changed."""
 
-    def __init__(self, history: Sequence[Run] = (), editable: bool = False) -> None:
+    def __init__(
+        self,
+        history: Sequence[Run] = (),
+        editable: bool = False,
+        parsed: dict[Place, Place] | None = None,
+    ) -> None:
+        """Painters that share `parsed` search each text for numbers only once between them."""
+        self._parsed = {} if parsed is None else parsed
         self._history = history
         self._turn = len(history)
         self._editable = editable
@@ -81,7 +88,8 @@ class Painter:
         return [place for turn, run in turns for place in places_in(run, turn)]
 
     def _places(self, run: Run, before: int | None = None) -> list[Place]:
-        return [*places_in(run, self._turn, before), *self._earlier_places]
+        places = [*places_in(run, self._turn, before), *self._earlier_places]
+        return [self._parsed.setdefault(place, place) for place in places]
 
     def _step(self, run: Run, step: Step, standing: cards.Standing) -> Markup:
         places = [] if step.status == "writing" else self._places(run, standing.index)

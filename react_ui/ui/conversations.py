@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
+from react_ui.explain.numbers import Place
 from react_ui.files import release
 from react_ui.run import Attachment, Run
 from react_ui.settings import InputError
@@ -37,6 +38,7 @@ class Conversation:
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     entries: list[Entry] = field(default_factory=list)
     unsent: list[Attachment] = field(default_factory=list)  # they go with the next question
+    parsed: dict[Place, Place] = field(default_factory=dict)
     uploaded_bytes: int = 0
     uploading: threading.Lock = field(default_factory=threading.Lock)
     working: threading.Lock = field(default_factory=threading.Lock)

@@ -22,7 +22,7 @@ class Screen:
         history = conversation.history(entry)
         self._turn = len(history)
         editable = entry.kind not in ("five_times", "no_tools")
-        self._painters = [Painter(history, editable) for _ in range(TIMES)]
+        self._painters = [Painter(history, editable, conversation.parsed) for _ in range(TIMES)]
         self._sent: View = {}
 
     def update(self, activity: str = "") -> Message:

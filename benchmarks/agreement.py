@@ -21,10 +21,16 @@ def load(name: str | None, precision: Precision) -> LocalModel:
     return model
 
 
-@torch.inference_mode()
+def logits(model: LocalModel, tokens: list[int]) -> torch.Tensor:
+    try:
+        next(model.engine.logits(tokens, len(tokens), None))  # all rows take one pass
+    except StopIteration as finished:
+        return finished.value
+    raise AssertionError("expected one pass")
+
+
 def predictions(model: LocalModel, texts: Sequence[list[int]]) -> torch.Tensor:
-    rows = [model.engine.network(torch.tensor([tokens])).logits[0, :-1] for tokens in texts]
-    return torch.cat(rows).log_softmax(-1)
+    return torch.cat([logits(model, tokens)[:-1] for tokens in texts]).log_softmax(-1)
 
 
 def main() -> None:

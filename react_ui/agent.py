@@ -13,7 +13,7 @@ from react_ui.files import MAX_FILES, attach, told_apart
 from react_ui.models.protocol import Model, ModelError, Request
 from react_ui.run import Attachment, Run
 from react_ui.scratchpad import Scratchpad
-from react_ui.settings import MAX_QUESTION_CHARACTERS, DialectName, InputError, make_settings
+from react_ui.settings import DialectName, InputError, check_question, make_settings
 from react_ui.summary import Summarizer, summarise, summary_due
 from react_ui.thinking import think
 from react_ui.tools.builtin import default_tools, file_tools
@@ -21,16 +21,6 @@ from react_ui.tools.plugins import as_tool
 from react_ui.tools.tool import Tool
 
 File = str | os.PathLike[str] | Attachment
-
-
-def check_question(question: str) -> None:
-    if not question.strip():
-        raise InputError("Type a question first.")
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        raise InputError(
-            f"A question may be at most {MAX_QUESTION_CHARACTERS:,} characters."
-            " Attach long text as a file."
-        )
 
 
 class Agent:
@@ -67,12 +57,11 @@ class Agent:
         **settings: Any,
     ) -> Generator[Event, None, None]:
         """Closing the generator cancels the work. Setting `stop` ends it as "stopped"."""
-        check_question(question)
+        run = self._new_run(check_question(question), settings)
         if isinstance(files, str | os.PathLike):
             files = [files]
         if len(files) > MAX_FILES:
             raise InputError(f"At most {MAX_FILES} files may be attached.")
-        run = self._new_run(question.strip(), settings)
         attached = tuple(file if isinstance(file, Attachment) else attach(file) for file in files)
         earlier = open_files(history)
         attached = told_apart([*earlier, *attached])[len(earlier) :]

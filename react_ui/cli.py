@@ -8,12 +8,12 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from react_ui.agent import Agent, check_question
+from react_ui.agent import Agent
 from react_ui.config import Config
 from react_ui.files import attach
 from react_ui.models.protocol import ModelError
 from react_ui.run import Run
-from react_ui.settings import InputError, Settings, make_settings
+from react_ui.settings import InputError, Settings, check_question, make_settings
 from react_ui.startup import model_for, tools_for, tools_on_at_start
 from react_ui.terminal import printable, show_trace
 

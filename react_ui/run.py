@@ -23,7 +23,6 @@ Status = Literal[
     "tool_error",
     "malformed",  # nothing ran, and the observation says what to fix
     "repeated",  # the same call as before, so it did not run again
-    "doubted",  # an answer at odds with the last result, sent back for a second look
     "answered",
 ]
 

@@ -88,6 +88,15 @@ def make_settings(**values: Any) -> Settings:
         raise InputError(explain_invalid(error)) from None
 
 
+def check_question(question: object) -> str:
+    if not isinstance(question, str) or not question.strip():
+        raise InputError("Type a question first.")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        most = f"{MAX_QUESTION_CHARACTERS:,} characters"
+        raise InputError(f"A question may be at most {most}. Attach long text as a file.")
+    return question.strip()
+
+
 def explain_invalid(error: ValidationError) -> str:
     """The first few faults, each as "where: what", without pydantic's links."""
     faults = [(".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors()[:3]]

@@ -115,7 +115,7 @@ def observed(run: Run, observation: str, pad: Scratchpad) -> Observed:
 
 
 def _out_of_steps(run: Run) -> bool:
-    used = sum(step.status not in ("repeated", "doubted") for step in run.steps)
+    used = sum(step.status != "repeated" for step in run.steps)
     return used >= run.settings.max_iterations
 
 

@@ -12,7 +12,7 @@ from react_ui.explain.numbers import Place
 from react_ui.explain.text import anchored, answer_html, traced
 from react_ui.run import Author, Picture, Run, Step, Summary
 
-_TROUBLE = ("tool_error", "malformed", "repeated", "doubted")
+_TROUBLE = ("tool_error", "malformed", "repeated")
 
 
 @dataclass(frozen=True)

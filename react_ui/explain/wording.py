@@ -102,8 +102,6 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
             return "Wrote something unusable", "nothing ran, and the app said what to fix"
         case "repeated":
             return "Repeated itself", "the same action as before, so it did not run again"
-        case "doubted":
-            return "Asked to look again", "its answer did not fit the last result"
         case "answered":
             return "Answered", ""
 

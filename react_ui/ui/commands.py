@@ -7,10 +7,9 @@ import json5
 from pydantic import Field, JsonValue
 
 from react_ui.run import Run, Value
-from react_ui.settings import MAX_QUESTION_CHARACTERS, InputError, Settings
+from react_ui.settings import MAX_QUESTION_CHARACTERS, InputError, Settings, check_question
 from react_ui.tools.tool import Tool, ToolError
 from react_ui.ui.conversations import Conversation, Entry
-from react_ui.ui.limits import check_question
 
 TIMES = 5
 

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from react_ui.files import MAX_FILE_BYTES
 from react_ui.run import MAX_SAVED_BYTES, Run
-from react_ui.settings import MAX_QUESTION_CHARACTERS, InputError
+from react_ui.settings import InputError
 
 MAX_RUNS = 320  # under way or waiting for the model, over all visitors
 MAX_API_RUNS_EACH = 4
@@ -23,16 +23,6 @@ MAX_UPLOADED_BYTES = 2 * MAX_FILE_BYTES  # in one conversation
 SECONDS_TO_COME_BACK = 60  # a reload and a closed tab look alike at first
 IDLE_SECONDS = 2 * 3600
 _ENVELOPE_BYTES = 2**20
-
-
-def check_question(question: object) -> str:
-    """The page takes questions before there is an agent to check them."""
-    if not isinstance(question, str) or not question.strip():
-        raise InputError("Type a question first.")
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        most = f"{MAX_QUESTION_CHARACTERS:,} characters"
-        raise InputError(f"A question may be at most {most}. Attach long text as a file.")
-    return question.strip()
 
 
 def check_steps(run: Run) -> Run:

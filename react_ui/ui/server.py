@@ -2,6 +2,7 @@
 
 import math
 import signal
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -78,6 +79,7 @@ def serve(
             server_port=config.port,
             auth=logins or None,
             share=False,
+            inbrowser=block and sys.stdout.isatty() and not config.host,
             prevent_thread_lock=True,
             quiet=True,
             max_threads=limits.MAX_RUNS + _SPARE_THREADS,

@@ -42,6 +42,12 @@ def reference(network, model, text, max_tokens=24, **options):
     return model.tokenizer.decode(tokens[0, prompt.shape[1] :], skip_special_tokens=True)
 
 
+def rows(engine, tokens, count):
+    with pytest.raises(StopIteration) as finished:
+        next(engine.logits(tokens, count, None))
+    return finished.value.value
+
+
 def tiny(folder, tokenizer, kind):
     torch.manual_seed(0)
     sizes = SIZES | ARCHITECTURES[kind]
@@ -156,13 +162,17 @@ def test_int8_is_close_to_float32_and_its_saved_copy_is_the_same(
     monkeypatch.setattr("torch.cpu.get_capabilities", lambda: capabilities | {"avx512_vnni": vnni})
     monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
     network = tiny(tmp_path, small_model.tokenizer, "qwen2")
-    tokens = torch.tensor([small_model.encode(REPEAT)])
+    tokens = small_model.encode(REPEAT * 10)[:150]
 
     def logits():
-        return load_model(tmp_path, precision="int8").engine.network(tokens).logits.flatten()
+        engine = load_model(tmp_path, precision="int8").engine
+        return torch.cat([rows(engine, tokens[:end], 50) for end in (50, 100, 150)]).flatten()
 
     first = logits()
-    assert torch.cosine_similarity(first, network(tokens).logits.flatten(), dim=0) > 0.98
+    assert (
+        torch.cosine_similarity(first, network(torch.tensor([tokens])).logits.flatten(), dim=0)
+        > 0.98
+    )
     assert torch.equal(logits(), first)
     next((tmp_path / "assets").rglob("*.safetensors")).write_bytes(b"damaged")
     assert torch.equal(logits(), first)

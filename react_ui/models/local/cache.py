@@ -10,7 +10,7 @@ import torch
 from transformers import PreTrainedConfig
 from transformers.cache_utils import Cache, DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
-_BLOCK_TOKENS = 16
+BLOCK_TOKENS = 16
 
 
 def shared_length(a: Sequence[int], b: Sequence[int]) -> int:
@@ -26,7 +26,7 @@ def can_rewind(config: PreTrainedConfig) -> bool:
     return kinds <= {DynamicLayer, DynamicSlidingWindowLayer}
 
 
-class _InPlaceLayer(DynamicLayer):
+class InPlaceLayer(DynamicLayer):
     """Keeps every token, even for a sliding window: the model's mask applies the window."""
 
     def __init__(self, capacity: int) -> None:
@@ -38,28 +38,34 @@ class _InPlaceLayer(DynamicLayer):
     def update(
         self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        states = (key_states, value_states)
         if not self.buffers:  # on a CPU, memory is taken only as it is first written
-            self.buffers = [
-                each.new_empty(*each.shape[:2], self.capacity, each.shape[3]) for each in states
-            ]
+            self.buffers = [self._allocate(each) for each in (key_states, value_states)]
             self.is_initialized = True
         start, self.length = self.length, self.length + key_states.shape[2]
-        for buffer, state in zip(self.buffers, states, strict=True):
-            buffer[:, :, start : self.length] = state
-        self.keys, self.values = (buffer[:, :, : self.length] for buffer in self.buffers)
+        self.keys = self._write(self.buffers[0], key_states, start)
+        self.values = self._write(self.buffers[1], value_states, start)
         return self.keys, self.values
 
     def get_seq_length(self) -> int:
         return self.length
 
+    def block(self, start: int) -> list[torch.Tensor]:
+        return [buffer[:, :, start : start + BLOCK_TOKENS] for buffer in self.buffers]
+
+    def _allocate(self, states: torch.Tensor) -> torch.Tensor:
+        return states.new_empty(*states.shape[:2], self.capacity, states.shape[3])
+
+    def _write(self, buffer: torch.Tensor, states: torch.Tensor, start: int) -> torch.Tensor:
+        buffer[:, :, start : self.length] = states
+        return buffer[:, :, : self.length]
+
 
 class PrefixCache:
     """One live sequence, and blocks of those it replaced, the least recently used going first."""
 
-    def __init__(self, capacity: int, parked_bytes: int) -> None:
+    def __init__(self, layer: type[InPlaceLayer], capacity: int, parked_bytes: int) -> None:
         self.tokens: list[int] = []
-        self.layers = Cache(layer_class_to_replicate=partial(_InPlaceLayer, capacity))  # type: ignore[arg-type]
+        self.layers = Cache(layer_class_to_replicate=partial(layer, capacity))  # type: ignore[arg-type]
         self._parked_bytes = parked_bytes
         self._parked: OrderedDict[int, list[torch.Tensor]] = OrderedDict()
 
@@ -76,7 +82,7 @@ class PrefixCache:
                 found[start] = self._parked.pop(key)
             self._park(length)
             for start, block in found.items():
-                length = start + _BLOCK_TOKENS
+                length = start + BLOCK_TOKENS
                 for view, saved in zip(self._views(start), block, strict=True):
                     view.copy_(saved)
         self.tokens = list(tokens[:length])
@@ -93,11 +99,10 @@ class PrefixCache:
                 self._parked.popitem(last=False)
 
     def _views(self, start: int) -> list[torch.Tensor]:
-        buffers = (buffer for layer in self._layers() for buffer in layer.buffers)
-        return [buffer[:, :, start : start + _BLOCK_TOKENS] for buffer in buffers]
+        return [view for layer in self._layers() for view in layer.block(start)]
 
-    def _layers(self) -> list[_InPlaceLayer]:
-        return [layer for layer in self.layers.layers if isinstance(layer, _InPlaceLayer)]
+    def _layers(self) -> list[InPlaceLayer]:
+        return [layer for layer in self.layers.layers if isinstance(layer, InPlaceLayer)]
 
 
 class AppendOnlyCache:
@@ -116,7 +121,7 @@ class AppendOnlyCache:
 def _blocks(tokens: Sequence[int], first: int) -> Iterator[tuple[int, int]]:
     """Each whole block from the one holding `first`: its start, and a key to all up to its end."""
     key = 0
-    for start in range(0, len(tokens) - _BLOCK_TOKENS + 1, _BLOCK_TOKENS):
-        key = hash((key, *tokens[start : start + _BLOCK_TOKENS]))
-        if start + _BLOCK_TOKENS > first:
+    for start in range(0, len(tokens) - BLOCK_TOKENS + 1, BLOCK_TOKENS):
+        key = hash((key, *tokens[start : start + BLOCK_TOKENS]))
+        if start + BLOCK_TOKENS > first:
             yield start, key

@@ -11,7 +11,7 @@ _MOST_TOKENS = 15
 # How often a guess is right, by the length of the match behind it.
 _HIT_RATES = (0.0, 0.3, 0.45, 0.6, 0.7, 0.75, 0.8, 0.8, 0.88)
 # A further token in a pass costs about this share of what a token written by itself does.
-_WORTH_CHECKING = 0.12
+_WORTH_CHECKING = 0.08
 
 
 class Drafter:

@@ -8,7 +8,8 @@ from collections.abc import Generator, Sequence
 import torch
 from transformers import PreTrainedModel
 
-from react_ui.models.local.cache import AppendOnlyCache, PrefixCache, can_rewind
+from react_ui.models.local.attention import PAGED, PagedLayer
+from react_ui.models.local.cache import AppendOnlyCache, InPlaceLayer, PrefixCache, can_rewind
 
 _PARKED_BYTES = 2**30
 _PASS_SECONDS = 0.5  # a pass cannot be interrupted, and Stop must take under a second
@@ -22,8 +23,9 @@ class Engine:
         self.network = network
         self.rewinds = can_rewind(network.config)
         self.passes = 0
+        layer = PagedLayer if network.config._attn_implementation == PAGED else InPlaceLayer
         self._cache = (
-            PrefixCache(context_tokens, _PARKED_BYTES)
+            PrefixCache(layer, context_tokens, _PARKED_BYTES)
             if self.rewinds
             else AppendOnlyCache(network.config)
         )

@@ -7,9 +7,12 @@ from functools import cache
 
 import torch
 
+from react_ui.models.local.calibration import Inputs
+
 Product = Callable[[torch.Tensor], torch.Tensor]
 
-ROTATION_WIDTH = 128
+_ROTATION_WIDTH = 64
+_TINY = 1e-12
 
 
 def packed_fp16(weight: torch.Tensor) -> Product:
@@ -18,25 +21,42 @@ def packed_fp16(weight: torch.Tensor) -> Product:
     return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, packed)
 
 
-def quantise(weight: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """Rotated 8-bit weights, and each row's scale."""
-    rotated = _rotate(weight.float())
+def quantise(weight: torch.Tensor, inputs: Inputs | None) -> dict[str, torch.Tensor]:
+    """8-bit weights, for inputs that are centred, evened out and rotated.
+
+    Each of those is undone in the weights or the bias, so only the rounding changes the product.
+    """
+    weight = weight.float()
+    mean, gain = torch.zeros(weight.shape[1]), torch.ones(weight.shape[1])
+    if inputs:
+        # A channel's share of the error is least when its input and its weights are as large.
+        spread = inputs.spread + inputs.spread.mean() / 2 + _TINY
+        mean, gain = inputs.mean, ((weight.norm(dim=0) + _TINY) / spread).sqrt()
+    rotated = _rotate(weight / gain)
     scales = _peaks(rotated).div_(127)
-    return rotated.div_(scales).round_().to(torch.int8), scales.flatten()
+    return {
+        "weight": rotated.div_(scales).round_().to(torch.int8),
+        "scales": scales.flatten(),
+        "gain": gain,
+        "shift": -mean * gain,
+        "bias": weight @ mean,
+    }
 
 
-def packed_int8(weight: torch.Tensor, scales: torch.Tensor) -> Product:
+def packed_int8(parts: dict[str, torch.Tensor]) -> Product:
     """Takes what `quantise` gives. Each token is scaled alone, so others cannot alter it."""
     # Without VNNI, products are summed in pairs in 16 bits, which only 7-bit inputs fit.
     vnni = torch.cpu.get_capabilities().get("avx512_vnni")
     zero, product = (128, _onednn) if vnni else (64, _fbgemm)
-    multiply = product(weight, scales / (zero - 1), zero)
+    multiply = product(parts["weight"], parts["scales"] / (zero - 1), zero)
+    gain, shift, bias = (parts[name].clone() for name in ("gain", "shift", "bias"))
     offset = torch.tensor(zero + 0.5)
 
     def apply(x: torch.Tensor) -> torch.Tensor:
-        rotated = _rotate(x)
+        rotated = _rotate(torch.addcmul(shift, x, gain))
         peaks = _peaks(rotated)
-        return multiply(torch.addcdiv(offset, rotated, peaks, value=zero - 1)).mul_(peaks)
+        output = multiply(torch.addcdiv(offset, rotated, peaks, value=zero - 1))
+        return torch.addcmul(bias, output, peaks, out=output)
 
     return apply
 
@@ -63,12 +83,12 @@ def _rotate(x: torch.Tensor) -> torch.Tensor:
 
     Inputs and weights turn alike, so their product does not change.
     """
-    hadamard = _hadamard(math.gcd(x.shape[-1], ROTATION_WIDTH))
+    hadamard = _hadamard(math.gcd(x.shape[-1], _ROTATION_WIDTH))
     return torch.mm(x.reshape(-1, len(hadamard)), hadamard).view(x.shape)
 
 
 def _peaks(x: torch.Tensor) -> torch.Tensor:
-    return x.abs().amax(-1, keepdim=True).clamp_min_(1e-20)
+    return x.abs().amax(-1, keepdim=True).clamp_min_(_TINY)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Finds, downloads and prepares a model for this machine."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,16 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from react_ui.config import Precision
 from react_ui.models.loading import CPU_MODEL, GPU_MODEL, Progress
-from react_ui.models.local.attention import use_steady_attention
+from react_ui.models.local.attention import use_paged_attention
 from react_ui.models.local.cache import can_rewind
-from react_ui.models.local.kernels import ROTATION_WIDTH
+from react_ui.models.local.calibration import SAMPLE
 from react_ui.models.local.model import LocalModel
-from react_ui.models.local.packing import pack
+from react_ui.models.local.packing import pack_fp16, pack_int8
 from react_ui.models.protocol import ModelError
 
 # Rounding to 8 bits ruins some models, so it is the default only where it has been measured.
 _CHECKED_IN_INT8 = (CPU_MODEL,)
+_INT8_RECIPE = 1  # raise it when the 8-bit weights are made in a new way
 _CONTEXT_TOKENS = 8192
 _CACHE_BYTES = 2 * 2**30
 _NEEDED_FILES = ["*.json", "*.jinja", "*.model", "*.txt", "model*.safetensors"]
@@ -41,7 +43,7 @@ def load(
         if device == "cpu":
             if precision == "auto":
                 precision = "int8" if name in _CHECKED_IN_INT8 else "fp16"
-            _prepare_for_cpu(network, folder, precision, progress)
+            _prepare_for_cpu(network, tokenizer.encode(SAMPLE), folder, precision, progress)
         else:
             recent = device == "cuda" and torch.cuda.get_device_capability()[0] >= 8
             _cast(network, torch.bfloat16 if recent else torch.float16).to(device)
@@ -91,7 +93,11 @@ def _download_bar(name: str, progress: Progress) -> Any:
 
 
 def _prepare_for_cpu(
-    network: PreTrainedModel, folder: Path, precision: Precision, progress: Progress
+    network: PreTrainedModel,
+    sample: list[int],
+    folder: Path,
+    precision: Precision,
+    progress: Progress,
 ) -> None:
     packable = "fbgemm" in torch.backends.quantized.supported_engines and can_rewind(network.config)
     if precision == "float32" or not (packable and torch.cpu.get_capabilities().get("avx2")):
@@ -99,10 +105,12 @@ def _prepare_for_cpu(
         roomy = precision == "float32" or network.num_parameters() < 1e9
         _cast(network, torch.float32 if roomy else torch.bfloat16)
         return
-    int8 = precision == "int8"
-    pack(network, int8, _int8_folder(folder), lambda done: progress("Preparing the model", done))
-    if int8:
-        use_steady_attention(network)
+    done = partial(progress, "Preparing the model")
+    if precision == "int8":
+        pack_int8(network, sample, _int8_folder(folder), done)
+        use_paged_attention(network)
+    else:
+        pack_fp16(network, done)
 
 
 def _cast(network: PreTrainedModel, dtype: torch.dtype) -> torch.nn.Module:
@@ -115,7 +123,7 @@ def _cast(network: PreTrainedModel, dtype: torch.dtype) -> torch.nn.Module:
 def _int8_folder(folder: Path) -> Path:
     weights = sorted([*folder.glob("*.safetensors"), *folder.glob("*.bin")])
     stamps = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in weights]
-    key = hashlib.sha256(repr((ROTATION_WIDTH, stamps)).encode()).hexdigest()[:16]
+    key = hashlib.sha256(repr((_INT8_RECIPE, stamps)).encode()).hexdigest()[:16]
     return Path(constants.HF_ASSETS_CACHE, "react-ui", "int8", key)
 
 

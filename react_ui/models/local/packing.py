@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -11,7 +12,10 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import nn
 
+from react_ui.models.local.calibration import calibrate
 from react_ui.models.local.kernels import Product, packed_fp16, packed_int8, quantise
+
+Done = Callable[[float], None]
 
 _SIBLINGS = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))
 
@@ -47,52 +51,67 @@ class _PackedLinear(nn.Module):
         return output if self._bias is None else output + self._bias
 
 
-def pack(network: nn.Module, int8: bool, saved: Path | None, done: Callable[[float], None]) -> None:
-    """`saved` is a folder in which to keep the 8-bit weights for the next start."""
+@dataclass(frozen=True)
+class _Group:
+    path: str
+    parent: nn.Module
+    names: tuple[str, ...]
 
-    def pack_group(group: tuple[str, nn.Module, tuple[str, ...]]) -> None:
-        path, parent, names = group
-        layers = [getattr(parent, name) for name in names]
+    @property
+    def layers(self) -> list[nn.Linear]:
+        return [getattr(self.parent, name) for name in self.names]
 
-        def weight() -> torch.Tensor:
-            return torch.cat([layer.weight.detach() for layer in layers])
+    def weight(self) -> torch.Tensor:
+        return torch.cat([layer.weight.detach() for layer in self.layers])
 
-        file = saved and saved / f"{path}.{'+'.join(names)}.safetensors"
-        product = packed_int8(*_quantised(weight, file)) if int8 else packed_fp16(weight())
-        fused = _Fused(product, layers)
-        for index, (name, layer) in enumerate(zip(names, layers, strict=True)):
-            setattr(parent, name, _PackedLinear(fused, index, layer.bias))
+
+def pack_fp16(network: nn.Module, done: Done) -> None:
+    _swap(network, lambda group: packed_fp16(group.weight()), done)
+
+
+def pack_int8(network: nn.Module, sample: list[int], folder: Path, done: Done) -> None:
+    """Keeps the 8-bit weights in `folder` for the next start. If it cannot, that is only slower."""
+
+    def file(group: _Group) -> Path:
+        return folder / f"{group.path}.{'+'.join(group.names)}.safetensors"
+
+    saved = {}
+    with contextlib.suppress(OSError, SafetensorError):
+        saved = {file(group): load_file(file(group)) for group in _groups(network)}
+    inputs = {} if saved else calibrate(network, sample)
+
+    def product(group: _Group) -> Product:
+        if parts := saved.pop(file(group), None):
+            return packed_int8(parts)
+        parts = quantise(group.weight(), inputs.pop(group.layers[0], None))
+        with contextlib.suppress(OSError, SafetensorError):
+            folder.mkdir(parents=True, exist_ok=True)
+            partial = file(group).with_suffix(f".{os.getpid()}")
+            save_file(parts, partial)
+            partial.replace(file(group))
+        return packed_int8(parts)
+
+    _swap(network, product, done)
+
+
+def _swap(network: nn.Module, product: Callable[[_Group], Product], done: Done) -> None:
+    def swap(group: _Group) -> None:
+        fused = _Fused(product(group), group.layers)
+        for index, (name, layer) in enumerate(zip(group.names, group.layers, strict=True)):
+            setattr(group.parent, name, _PackedLinear(fused, index, layer.bias))
 
     groups = list(_groups(network))
     with ThreadPoolExecutor(2) as pool:  # each worker holds a layer in float32
-        for count, _ in enumerate(pool.map(pack_group, groups), start=1):
+        for count, _ in enumerate(pool.map(swap, groups), start=1):
             done(count / len(groups))
     network.float()
 
 
-def _groups(network: nn.Module) -> Iterator[tuple[str, nn.Module, tuple[str, ...]]]:
+def _groups(network: nn.Module) -> Iterator[_Group]:
     for path, parent in network.named_modules():
         alone = {name for name, child in parent.named_children() if type(child) is nn.Linear}
         for names in _SIBLINGS:
             if alone >= set(names) and len({getattr(parent, n).in_features for n in names}) == 1:
                 alone -= set(names)
-                yield path, parent, names
-        yield from ((path, parent, (name,)) for name in sorted(alone))
-
-
-def _quantised(
-    weight: Callable[[], torch.Tensor], file: Path | None
-) -> tuple[torch.Tensor, torch.Tensor]:
-    # A copy that cannot be read or written only makes the start slower.
-    if file:
-        with contextlib.suppress(OSError, SafetensorError):
-            saved = load_file(file)
-            return saved["weight"], saved["scales"]
-    quantised, scales = quantise(weight())
-    if file:
-        with contextlib.suppress(OSError, SafetensorError):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            partial = file.with_suffix(f".{os.getpid()}")
-            save_file({"weight": quantised, "scales": scales}, partial)
-            partial.replace(file)
-    return quantised, scales
+                yield _Group(path, parent, names)
+        yield from (_Group(path, parent, (name,)) for name in sorted(alone))

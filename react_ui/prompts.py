@@ -19,7 +19,8 @@ def system_prompt(dialect: Dialect, tools: Mapping[str, Tool], instructions: str
     parts = ["You are a helpful assistant. Answer in the language that the user writes in."]
     if tools:
         listed = "\n".join(f"- {_signature(tool)}: {tool.description}" for tool in tools.values())
-        parts += [f"You can use these tools:\n{listed}", format_reminder(dialect)]
+        offer = f"Reply to small talk and general knowledge directly. For the rest, use:\n{listed}"
+        parts += [offer, format_reminder(dialect)]
     return "\n\n".join(filter(None, [*parts, instructions.strip()]))
 
 

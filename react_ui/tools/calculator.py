@@ -34,7 +34,7 @@ _SUFFIXES: dict[str, Callable[[Any], Number]] = {
 
 
 def _calculate(expression: str) -> str:
-    """Works out an arithmetic expression."""
+    """Works out one arithmetic expression, numbers only."""
     if len(expression) > MAX_CHARACTERS:
         raise ToolError(f"The expression is too long (over {MAX_CHARACTERS:,} characters).")
     try:
@@ -158,12 +158,14 @@ class _Evaluator:
     def _unexpected(self) -> ToolError:
         token = self._next[:30]
         if not token:
-            return ToolError("The expression is incomplete. Write it like (12 + 8) * 5.")
+            return ToolError("The expression is incomplete. Check its brackets and operators.")
         if token == ",":
             return ToolError(_DECIMAL_COMMA)
         if _is_number(token):
             return ToolError(f"An operator is missing before {token}.")
-        return ToolError(f"Cannot read '{token}'. Use only numbers and operators, as in 12 * 5.")
+        return ToolError(
+            f"Cannot read '{token}'. It takes only numbers. For words or dates, use Python."
+        )
 
 
 def _called(name: str, arguments: list[Any]) -> Any:

@@ -27,7 +27,7 @@ class _Memory:
 
 
 def _run_code(code: str, context: ToolContext) -> ToolResult:
-    """Runs Python code and gives what it prints."""
+    """Runs Python and gives what it prints. Good for words, dates, lists and longer problems."""
     if len(code) > MAX_CODE_CHARACTERS:
         raise ToolError(f"The code is too long (over {MAX_CODE_CHARACTERS:,} characters).")
     memory = _memory_after(context.steps)

@@ -27,13 +27,16 @@ _TAKES_SEVERAL = re.compile(
     r"|prod|range|remainder|sum"
 )
 _REMAINDER = re.compile(r"%(?=\s*(?!(?:of|x|times|plus|minus)(?![a-z]))[\w.(√])|(?<=\s)%(?=\s*-\S)")
+# Models write "14 - 4 = 10 cups". The sum is what they ask; the rest is their guess at it.
+_GUESSED_RESULT = re.compile(r"(?<=[\d)%])\s?=\s?-?\d[\d,.]*(?:\s[a-z]{3,})*\.?$")
 _REFUSED = {
     r"(?<![\w.])(?<!e[-+])0[\dx]": "A number cannot start with 0. For dates and times, use code.",
     r"!\s*!": "Write (n!)! or the product in full, not !!.",
     r"\S%\s+\d|\S%\s*\(|\S%-[\d.]+(?![\d.%])": (
         "Write 15% * 80 for a percentage, or 10 % 3 for a remainder."
     ),
-    r"=|<|>": "Give one expression, with no = or comparison, such as (12 + 8) * 5.",
+    r"\dx\s*[-+]|(?:^|[-+*/(])\s*x(?![a-z])|\bx$|\dx$": "It cannot solve for x. Use only numbers.",
+    r"=|<|>": "Give the whole sum as one expression, with no = or comparison.",
 }
 
 
@@ -41,6 +44,7 @@ def tokens_of(expression: str) -> list[str]:
     """In the result `%` is always a percentage; a remainder is `mod`."""
     text = " ".join(expression.translate(_SIGNS).lower().split()).strip("`\"' ")
     text = text.lstrip("= ").rstrip("=? ").replace("math.", "")
+    text = _GUESSED_RESULT.sub("", text)
     text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda raised: f"^({raised[0].translate(_LOWERED)})", text)
     text = _without_thousands_commas(text)
     for pattern, advice in _REFUSED.items():

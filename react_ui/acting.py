@@ -17,7 +17,8 @@ def act(
     run: Run, history: Sequence[Run], pad: Scratchpad, tools: Mapping[str, Tool]
 ) -> Generator[Event, None, None]:
     step = run.steps[-1]
-    if step.tool not in tools:  # a visitor's edit, or a loaded run whose file is gone
+    tool = tools.get(step.tool or "")
+    if not tool:  # a visitor's edit, or a loaded run whose file is gone
         refused = run.with_last(status="malformed", observation_by="app")
         yield observed(refused, f"{step.tool} is not on offer. Use: {', '.join(tools)}.", pad)
         return
@@ -35,7 +36,7 @@ def act(
         files=open_files(conversation),
     )
     result = ToolResult("")
-    with closing(call_tool(tools[step.tool], step.arguments, context)) as progress:
+    with closing(call_tool(tool, step.arguments, context)) as progress:
         for reply in progress:
             if reply is None:
                 yield Waiting(run, "tool")

@@ -168,7 +168,8 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _record_tour(options: argparse.Namespace) -> int:
-    from react_ui.tour.record import RECORDINGS, record
+    from react_ui.tour import RECORDINGS
+    from react_ui.tour.record import record
 
     model = model_for(_config(options), _show_progress)
     written = record(model, options.folder or RECORDINGS, options.only)

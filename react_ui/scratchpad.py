@@ -83,8 +83,8 @@ class Scratchpad:
         ]
 
     def _turn(self, step: Step) -> Message:
-        if step.tool in self._tools and (not step.text or step.action_by != "model"):
-            tool = self._tools[step.tool]
+        tool = self._tools.get(step.tool or "")
+        if tool and (not step.text or step.action_by != "model"):
             return _assistant(write_action(self._dialect, tool, step.arguments, step.thought))
         return _assistant(step.text)
 

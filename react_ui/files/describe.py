@@ -42,5 +42,7 @@ def _describe_table(table: Table, share: int) -> str:
         if (room := room - len(line)) < 0:
             break
         lines.append(line)
+    if hidden := table.row_count - (len(lines) - 1):  # or it takes the sample for the whole
+        lines.append(f"... and {counted(hidden, 'more row')}. Read them with query_table.")
     lines.extend([column.doubt for column in table.columns if column.doubt][:1])
     return "\n".join(lines)

@@ -94,7 +94,7 @@ def make_tool(function: Callable[..., object], **options: Any) -> Tool:
             checked = model.model_validate(arguments)
         except ValidationError as error:
             raise ToolError(explain_invalid(error)) from None
-        return checked.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        return dict(checked.model_dump(mode="json", by_alias=True, exclude_unset=True))
 
     def call(arguments: Arguments, context: ToolContext) -> object:
         typed = {
@@ -104,5 +104,5 @@ def make_tool(function: Callable[..., object], **options: Any) -> Tool:
         return function(**typed, **dict.fromkeys(context_names, context))
 
     first_paragraph = (inspect.getdoc(function) or "").split("\n\n")[0]
-    derived = {"name": name, "description": " ".join(first_paragraph.split())}
+    derived: dict[str, Any] = {"name": name, "description": " ".join(first_paragraph.split())}
     return Tool(schema=model.model_json_schema(), check=check, call=call, **derived | options)

@@ -14,7 +14,7 @@ from react_ui.ui.limits import Room
 from react_ui.ui.loader import Loader
 from react_ui.ui.screens import Message, Screen, outline
 
-_SECONDS_BETWEEN_UPDATES = 0.2
+_SECONDS_BETWEEN_UPDATES = 0.25
 _MOST_UPDATES_A_SECOND = 100  # over all visitors
 _QUIET_SECONDS = 0.5  # Gradio notices a closed tab only at an update, so one is sent anyway
 

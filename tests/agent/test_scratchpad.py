@@ -5,7 +5,7 @@ import pytest
 from react_ui import Agent, ScriptedModel
 
 STEPS = [
-    "Thought: First come the crates and their bottles.\nAction: calculator\nAction Input: 1237 * 29",
+    "Thought: First come the crates and the bottles.\nAction: calculator\nAction Input: 1237 * 29",
     "Thought: Then the loose ones on the shelf.\nAction: calculator\nAction Input: 35873 + 14",
     "Final Answer: 35887",
 ]

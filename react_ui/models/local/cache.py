@@ -30,7 +30,7 @@ class InPlaceLayer(DynamicLayer):
     """Keeps every token, even for a sliding window: the model's mask applies the window."""
 
     def __init__(self, capacity: int) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.capacity = capacity
         self.length = 0
         self.buffers: list[torch.Tensor] = []
@@ -94,7 +94,7 @@ class PrefixCache:
         for start, key in reversed(list(_blocks(self.tokens, first))):
             views = self._views(start)
             room = self._parked_bytes // sum(view.nbytes for view in views)
-            self._parked[key] = self._parked.pop(key, None) or [view.clone() for view in views]
+            self._parked[key] = self._parked.pop(key, []) or [view.clone() for view in views]
             while len(self._parked) > room:
                 self._parked.popitem(last=False)
 

@@ -29,7 +29,8 @@ class Drafter:
         self, tokens: Sequence[int], matcher: llguidance.LLMatcher | None, most: int
     ) -> list[int]:
         self._index(tokens)
-        recent, draft, chance = list(tokens[-_LONGEST_MATCH:]), [], 1.0
+        recent, chance = list(tokens[-_LONGEST_MATCH:]), 1.0
+        draft: list[int] = []
         while len(draft) < min(most, _MOST_TOKENS):
             token = forced(matcher)
             if token is None:

@@ -1,7 +1,6 @@
 """Tokens -> logits, computing only what the cache lacks."""
 
 import inspect
-import threading
 import time
 from collections.abc import Generator, Sequence
 
@@ -17,7 +16,7 @@ _FEWEST_PASS_TOKENS = 16
 
 
 class Engine:
-    """Safe to share: each pass finds the cache as it is, and nothing is held across a yield."""
+    """Replies may take turns: each pass finds the cache as it is, and holds nothing after."""
 
     def __init__(self, network: PreTrainedModel, context_tokens: int) -> None:
         self.network = network
@@ -29,7 +28,6 @@ class Engine:
             if self.rewinds
             else AppendOnlyCache(network.config)
         )
-        self._lock = threading.Lock()
         self._reader: object = None
         self._pass_tokens = 2 * _FEWEST_PASS_TOKENS
         self._most_pass_tokens = 256 if network.device.type == "cpu" else 2048
@@ -46,7 +44,7 @@ class Engine:
         What a new `reader` displaces is kept; what the same one displaces was a failed guess.
         """
         while True:
-            with self._lock, torch.inference_mode():
+            with torch.inference_mode():
                 cache = self._cache
                 cache.seek(tokens[:-rows], park=reader is not self._reader)
                 self._reader = reader

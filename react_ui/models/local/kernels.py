@@ -65,7 +65,7 @@ def _onednn(weight: torch.Tensor, scales: torch.Tensor, zero: int) -> Product:
     packed = torch.ops.onednn.qlinear_prepack(weight, None)
     zeros = torch.zeros(len(scales), dtype=torch.long)
     qlinear = torch.ops.onednn.qlinear_pointwise.default
-    plain_output = (None, 1.0, 0, torch.float32, "none", [], "")
+    plain_output: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")
     return lambda x: qlinear(x.to(torch.uint8), 1.0, zero, packed, scales, zeros, *plain_output)
 
 

@@ -17,6 +17,7 @@ from react_ui.models.local.attention import use_paged_attention
 from react_ui.models.local.cache import can_rewind
 from react_ui.models.local.calibration import SAMPLE
 from react_ui.models.local.model import LocalModel
+from react_ui.models.local.one_thread import on_model_thread
 from react_ui.models.local.packing import pack_fp16, pack_int8
 from react_ui.models.protocol import ModelError
 
@@ -43,7 +44,8 @@ def load(
         if device == "cpu":
             if precision == "auto":
                 precision = "int8" if name in _CHECKED_IN_INT8 else "fp16"
-            _prepare_for_cpu(network, tokenizer.encode(SAMPLE), folder, precision, progress)
+            sample = tokenizer.encode(SAMPLE)
+            on_model_thread(_prepare_for_cpu, network, sample, folder, precision, progress)
         else:
             recent = device == "cuda" and torch.cuda.get_device_capability()[0] >= 8
             _cast(network, torch.bfloat16 if recent else torch.float16).to(device)

@@ -14,6 +14,7 @@ from react_ui.models.local.decoding import Decoder
 from react_ui.models.local.engine import Engine
 from react_ui.models.local.grammar import Grammars
 from react_ui.models.local.odds import odds_of
+from react_ui.models.local.one_thread import on_model_thread
 from react_ui.models.protocol import Chunk, Message, ModelError, Request
 
 Result = TypeVar("Result")
@@ -46,7 +47,7 @@ class LocalModel:
         return ids
 
     def render(self, messages: Sequence[Message]) -> str:
-        chat = [{**message, "content": self._as_text(message["content"])} for message in messages]
+        chat = [{"role": m["role"], "content": self._as_text(m["content"])} for m in messages]
         try:
             return self._apply_template(chat)
         except jinja2.TemplateError:  # some templates refuse a system message
@@ -55,8 +56,10 @@ class LocalModel:
             return self._apply_template([merged, *rest])
 
     def generate(self, request: Request) -> Generator[Chunk, None, None]:
+        chunks = self._generate(request)
         try:
-            yield from self._generate(request)
+            while chunk := on_model_thread(next, chunks, None):
+                yield chunk
         except (MemoryError, RuntimeError) as error:
             if not (isinstance(error, MemoryError) or "memory" in str(error)):
                 raise
@@ -110,7 +113,7 @@ class LocalModel:
         """A zero-width space keeps a marker in a file or web page from ending the turn."""
         return self._special.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", content)
 
-    def _apply_template(self, chat: list[dict[str, object]]) -> str:
+    def _apply_template(self, chat: list[dict[str, str]]) -> str:
         return str(
             self.tokenizer.apply_chat_template(
                 chat, tokenize=False, add_generation_prompt=True, enable_thinking=False

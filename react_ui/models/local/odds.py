@@ -14,7 +14,7 @@ def odds_of(
     odds = [1.0] * len(options)
     groups = [list(range(len(options)))]
     for depth in range(max(map(len, options))):
-        parted = []
+        parted: list[list[int]] = []
         for group in groups:
             branches: dict[int, list[int]] = {}
             for index in group:

@@ -1,5 +1,6 @@
 """A Run: the immutable record of one question. Prompts, the page and files derive from it."""
 
+import codecs
 import os
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -196,4 +197,4 @@ class Run(Value):
     def load(cls, path: str | os.PathLike[str]) -> Self:
         if Path(path).stat().st_size > MAX_SAVED_BYTES:
             raise InputError(f"A saved run may be at most {MAX_SAVED_BYTES >> 20} MB.")
-        return cls.from_json(Path(path).read_text(encoding="utf-8-sig", errors="replace"))
+        return cls.from_json(Path(path).read_bytes().removeprefix(codecs.BOM_UTF8))

@@ -59,6 +59,7 @@ class Scratchpad:
 
     def clip(self, text: str, tokens: int) -> str:
         """`text`, or its start and end around a note of how much is missing."""
+        tokens = max(tokens, 0)
         keep = min(len(text), tokens * _CHARACTERS_IN_A_TOKEN)
         while True:
             note = f"\n[... clipped: {len(text) - keep:,} characters left out ...]\n"
@@ -67,7 +68,7 @@ class Scratchpad:
             size = self._model.count_tokens(clipped)
             if size <= tokens or not keep:
                 return clipped
-            keep = min(keep - 1, max(keep * tokens // size, 0))
+            keep = min(keep - 1, keep * tokens // size)
 
     def _working(self, run: Run) -> list[Message]:
         steps = list(run.steps)

@@ -94,7 +94,12 @@ def check_question(question: object) -> str:
     if len(question) > MAX_QUESTION_CHARACTERS:
         most = f"{MAX_QUESTION_CHARACTERS:,} characters"
         raise InputError(f"A question may be at most {most}. Attach long text as a file.")
-    return question.strip()
+    return whole_characters(question.strip())
+
+
+def whole_characters(text: str) -> str:
+    """Half a surrogate pair can be neither tokenised nor saved."""
+    return text.encode(errors="replace").decode()
 
 
 def explain_invalid(error: ValidationError) -> str:

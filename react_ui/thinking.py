@@ -14,6 +14,7 @@ from react_ui.models.protocol import Model, ModelError, Request
 from react_ui.reader import Action, Answer, Retry, preview, read
 from react_ui.run import NO_ANSWER, Run, Step
 from react_ui.scratchpad import Scratchpad
+from react_ui.settings import whole_characters
 from react_ui.tools.tool import Tool
 
 _REPEATS_BEFORE_ANSWERING = 2
@@ -109,6 +110,7 @@ def _conclude(run: Run, reading: Action | Answer | Retry, pad: Scratchpad) -> Ev
 
 
 def observed(run: Run, observation: str, pad: Scratchpad) -> Observed:
+    observation = whole_characters(observation)
     clipped = pad.clip(observation, pad.observation_tokens)
     run = run.with_last(observation=clipped, clipped=clipped != observation)
     return Observed(run.with_last(scratchpad_tokens=pad.tokens(run)))

@@ -18,6 +18,15 @@ def test_a_saved_run_loads_whole_but_for_the_sandbox(tmp_path):
     assert RUN.steps[0].memory.value and loaded.steps[0].memory.value is None
 
 
+def test_half_a_character_does_not_spoil_a_run():
+    def broken() -> str:
+        """Breaks."""
+        return "a\ud800"
+
+    run = Agent(ScriptedModel(["Action: broken()", "Final Answer: x"]), [broken]).run("b\udcff")
+    assert Run.from_json(run.to_json()).steps[0].observation == "a?"
+
+
 def test_format_1_opens():
     path = Path(__file__).with_name("format-1.json")
     assert json.loads(Run.load(path).to_json()) == json.loads(path.read_text(encoding="utf-8"))

@@ -91,7 +91,8 @@ def test_a_long_conversation_never_overflows(context):
 
 
 def test_a_question_too_long_for_the_model_says_so():
-    run = Agent(ScriptedModel(["Final Answer: x"], context_tokens=1024)).run("word " * 1500)
+    agent = Agent(ScriptedModel(["Final Answer: x"], context_tokens=1024))
+    run = agent.run("word " * 1500, history=[agent.run("Hi")])
     assert run.outcome == "failed" and "too long" in run.error
 
 

@@ -23,7 +23,7 @@ def play(*turns, question="How much?", tools=None, **options):
     "turn",
     [
         "Thought: Multiply.\nAction: calculator\nAction Input: 6 * 7",
-        'Thought: Multiply.\nAction:\n```json\n'
+        "Thought: Multiply.\nAction:\n```json\n"
         '{"action": "calculator", "action_input": "6 * 7"}\n```',
         'Thought: Multiply.\nAction: calculator("6 * 7")',
     ],

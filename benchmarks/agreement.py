@@ -6,6 +6,7 @@ python benchmarks/agreement.py SETS_FOLDER
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 
@@ -43,20 +44,17 @@ def main() -> None:
     prompt = next(Agent(model).stream("Hello")).run.steps[0].prompt
     questions = [case.question for case in read_cases(options.sets / "gsm8k.jsonl")[:10]]
     [document] = read_cases(options.sets / "hotpotqa.jsonl")[0].files
-    texts = {
-        "the agent's prompt": prompt,
-        "word problems": "\n\n".join(questions),
-        "encyclopedia prose": document.read_text(encoding="utf-8"),
-    }
-    tokens = [model.encode(text)[:1000] for text in texts.values()]
-    int8 = predictions(model, tokens)
+    texts = [prompt, "\n\n".join(questions), document.read_text(encoding="utf-8")]
+    tokens = [model.encode(text)[:1000] for text in texts]
+    rounded = {"this CPU's kernels": predictions(model, tokens)}
     del model
+    with patch("torch.cpu.get_capabilities", return_value={"avx2": True}):
+        rounded["AVX2 kernels"] = predictions(load(options.model, "int8"), tokens)
     exact = predictions(load(options.model, "float32"), tokens)
-    same = (int8.argmax(-1) == exact.argmax(-1)).float()
-    for name, part in zip(texts, same.split([len(each) - 1 for each in tokens]), strict=True):
-        print(f"{name}: {part.mean():.1%} of {len(part)} tokens")
-    divergence = (exact.exp() * (exact - int8)).sum(-1).mean()
-    print(f"all: {same.mean():.1%} of {len(same)} tokens, KL divergence {divergence:.4f}")
+    for name, int8 in rounded.items():
+        same = (int8.argmax(-1) == exact.argmax(-1)).float()
+        divergence = (exact.exp() * (exact - int8)).sum(-1).mean()
+        print(f"{name}: {same.mean():.1%} of {len(same)} tokens, KL divergence {divergence:.3f}")
 
 
 if __name__ == "__main__":

@@ -29,19 +29,19 @@ class Scratchpad:
         self.observation_tokens = min(_OBSERVATION_TOKENS, model.context_tokens // 8)
 
         system = prompts.system_prompt(self._dialect, tools, run.settings.instructions)
-        self.opening: list[Message] = [{"role": "system", "content": system}]
-        free = model.context_tokens - self.reply_tokens - self._size([*self.opening, _asked(run)])
+        self._opening: list[Message] = [{"role": "system", "content": system}]
+        free = model.context_tokens - self.reply_tokens - self._size([*self._opening, _asked(run)])
         examples = [self._exchange(example) for example in examples_for(tools)]
         sizes = [self._size(example) for example in examples]
         while sum(sizes) > free // 2 and examples:
             del examples[0], sizes[0]
-        self.opening += [message for example in examples for message in example]
+        self._opening += [message for example in examples for message in example]
         self._earlier = self._conversation(history, (free - sum(sizes)) // 2)
         self.room = free - sum(sizes) - self._size(self._earlier)
         self.limit = min(run.settings.scratchpad_tokens, self.room)
 
     def messages(self, run: Run, must_answer: bool = False) -> list[Message]:
-        messages = [*self.opening, *self._earlier, _asked(run), *self._working(run)]
+        messages = [*self._opening, *self._earlier, _asked(run), *self._working(run)]
         if must_answer:
             messages[-1] = _user(f"{messages[-1]['content']}\n\n{prompts.MUST_ANSWER}")
         return messages

@@ -17,7 +17,7 @@ from react_ui.scratchpad import Scratchpad
 from react_ui.settings import whole_characters
 from react_ui.tools.tool import Tool
 
-_REPEATS_BEFORE_ANSWERING = 2
+_CIRCLES_BEFORE_ANSWERING = 2
 _FEWEST_REPLY_TOKENS = 32
 _FIELDS: dict[Literal["thought", "action", "answer"], str] = {
     "thought": "thought",
@@ -122,5 +122,9 @@ def _out_of_steps(run: Run) -> bool:
 
 
 def _stuck(run: Run) -> bool:
-    latest = [step.status for step in run.steps[-_REPEATS_BEFORE_ANSWERING:]]
-    return latest.count("repeated") == _REPEATS_BEFORE_ANSWERING
+    """It repeats its call, or writes until it is cut off, and the app's note has not helped."""
+    circling = [
+        step.status == "repeated" or (step.observation or "").startswith(prompts.CUT_OFF)
+        for step in run.steps[-_CIRCLES_BEFORE_ANSWERING:]
+    ]
+    return sum(circling) == _CIRCLES_BEFORE_ANSWERING

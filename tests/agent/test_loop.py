@@ -5,6 +5,7 @@ import pytest
 
 from react_ui import Agent, InputError, ScriptedModel
 from react_ui.events import Decided, Finished, Observed, Waiting, Wrote
+from react_ui.models.protocol import Chunk
 from react_ui.run import NO_ANSWER
 from react_ui.tools.tool import ToolContext, make_tool
 
@@ -100,6 +101,19 @@ def test_a_model_that_only_repeats_itself_is_made_to_answer():
     run, _ = play(*[calculate("1 + 1")] * 20)
     assert len(run.steps) == 4 and run.steps[-1].must_answer
     assert (run.outcome, run.answer) == ("step_limit", NO_ANSWER)
+
+
+def test_a_model_that_is_cut_off_twice_is_made_to_answer():
+    class Rambling(ScriptedModel):
+        def generate(self, request):
+            yield Chunk(calculate("1 + 1 + 1"), cut_off=True)
+
+    run = Agent(Rambling([])).run("Go")
+    assert [(step.tool, step.must_answer) for step in run.steps] == [
+        (None, False),
+        (None, False),
+        (None, True),
+    ]
 
 
 def test_the_same_code_runs_again_once_variables_have_changed():

@@ -33,6 +33,7 @@ def act(
     context = ToolContext(
         questions=(*(each.question for each in conversation), *typed),
         steps=tuple(earlier for each in conversation for earlier in each.steps)[:-1],
+        thought=step.thought,
         files=open_files(conversation),
     )
     result = ToolResult("")

@@ -13,6 +13,7 @@ from react_ui.files import MAX_FILES, attach, told_apart
 from react_ui.models.protocol import Model, ModelError, Request
 from react_ui.run import Attachment, Run
 from react_ui.scratchpad import Scratchpad
+from react_ui.second_look import first_answer_kept
 from react_ui.settings import DialectName, InputError, check_question, make_settings
 from react_ui.summary import Summarizer, summarise, summary_due
 from react_ui.thinking import think
@@ -95,7 +96,7 @@ class Agent:
                             yield Finished(run.stopped())
                             return
         except ModelError as error:
-            yield Finished(run.but(outcome="failed", error=str(error)))
+            yield Finished(first_answer_kept(run) or run.but(outcome="failed", error=str(error)))
 
     def warm(self, **settings: Any) -> None:
         """Has the model read the system prompt now, so that the first question need not wait."""
@@ -113,7 +114,8 @@ class Agent:
         return Run(question=question, settings=settings)
 
     def _offered(self, run: Run, history: Sequence[Run]) -> dict[str, Tool]:
-        kinds = {None, *(file.kind for file in open_files([*history, run]))}
+        attached = [file.kind for file in open_files([*history, run])]
+        kinds = {None, *(attached or ["no file"])}
         ticked = self.tools if run.settings.tools is None else run.settings.tools
         return {
             name: tool

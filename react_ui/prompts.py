@@ -1,6 +1,7 @@
 """The words that the app says to the model."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 
 from react_ui.dialects.formats import Dialect
 from react_ui.dialects.turn import ANSWER_LABEL
@@ -21,6 +22,8 @@ def system_prompt(dialect: Dialect, tools: Mapping[str, Tool], instructions: str
         listed = "\n".join(f"- {_signature(tool)}: {tool.description}" for tool in tools.values())
         offer = f"Reply to small talk and general knowledge directly. For the rest, use:\n{listed}"
         parts += [offer, format_reminder(dialect)]
+    else:  # or a small model does the sums in its head, where nothing can check them
+        parts[0] += " Solve problems step by step."
     return "\n\n".join(filter(None, [*parts, instructions.strip()]))
 
 
@@ -36,6 +39,11 @@ def repeated(observation: str) -> str:
         f"You already did exactly this, and got: {observation}\n"
         f"Do something different, or give your {ANSWER_LABEL}"
     )
+
+
+def second_look(result: Decimal) -> str:
+    """With its commas, because putting them in is where digits most often get lost."""
+    return f"Look again: the result is {result:,}. If that is the answer, give it exactly."
 
 
 def _signature(tool: Tool) -> str:

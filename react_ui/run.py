@@ -24,6 +24,7 @@ Status = Literal[
     "tool_error",
     "malformed",  # nothing ran, and the observation says what to fix
     "repeated",  # the same call as before, so it did not run again
+    "doubted",  # its answer went against the last result, and the observation says so
     "answered",
 ]
 
@@ -73,6 +74,8 @@ class Step(Value):
 
     status: Status = "writing"
     prompt: str = Field(default="", repr=False)  # exactly what the model was given
+    # The same for the blank page, if the thought went on there.
+    working_prompt: str = Field(default="", repr=False, exclude_if=lambda prompt: not prompt)
     text: str = ""  # exactly what the model wrote
     thought: str = ""
     draft: str = ""  # the action as written so far, while the status is "writing"

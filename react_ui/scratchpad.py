@@ -6,7 +6,7 @@ from react_ui import prompts
 from react_ui.dialects.formats import DIALECTS
 from react_ui.dialects.turn import OBSERVATION_LABEL, write_action, write_answer
 from react_ui.examples import examples_for
-from react_ui.models.protocol import Message, Model
+from react_ui.models.protocol import Message, Model, Request
 from react_ui.run import NO_ANSWER, Run, Step
 from react_ui.tools.tool import Tool
 
@@ -24,6 +24,7 @@ class Scratchpad:
     ) -> None:
         self._model = model
         self._tools = tools
+        self._history = history
         self._dialect = DIALECTS[run.settings.dialect]
         self.reply_tokens = min(_REPLY_TOKENS, model.context_tokens // 4)
         self.observation_tokens = min(_OBSERVATION_TOKENS, model.context_tokens // 8)
@@ -45,6 +46,11 @@ class Scratchpad:
         if must_answer:
             messages[-1] = _user(f"{messages[-1]['content']}\n\n{prompts.MUST_ANSWER}")
         return messages
+
+    def blank_page(self, run: Run) -> list[Message]:
+        """What the model would be given if it had no tools."""
+        asked = run.but(steps=(), summaries=())
+        return Scratchpad(self._model, {}, asked, self._history).messages(asked)
 
     def tokens(self, run: Run) -> int:
         """The size of the working: the latest summary and the steps since."""
@@ -76,16 +82,17 @@ class Scratchpad:
             steps = steps[run.summaries[-1].replaces :]
             if steps and steps[0].tool in self._tools:
                 steps[0] = steps[0].but(text="", thought="")
-        return [
-            message
-            for step in steps
-            if step.observation is not None
-            for message in (self._turn(step), _user(f"{OBSERVATION_LABEL} {step.observation}"))
-        ]
+        messages: list[Message] = []
+        for step in steps:
+            if step.status == "doubted" and messages:  # shown its answer, it would copy that
+                messages[-1] = _user(f"{messages[-1]['content']}\n\n{step.observation}")
+            elif step.observation is not None:
+                messages += [self._turn(step), _user(f"{OBSERVATION_LABEL} {step.observation}")]
+        return messages
 
     def _turn(self, step: Step) -> Message:
         tool = self._tools.get(step.tool or "")
-        if tool and (not step.text or step.action_by != "model"):
+        if tool and (not step.text or step.working_prompt or step.action_by != "model"):
             return _assistant(write_action(self._dialect, tool, step.arguments, step.thought))
         return _assistant(step.text)
 
@@ -123,6 +130,18 @@ class Scratchpad:
     def _size(self, messages: Sequence[Message]) -> int:
         text = "\n".join(message["content"] for message in messages)
         return self._model.count_tokens(text) + _TOKENS_AROUND_A_MESSAGE * len(messages)
+
+
+def request_for(run: Run, messages: Sequence[Message], max_tokens: int) -> Request:
+    settings = run.settings
+    return Request(
+        messages,
+        max_tokens,
+        temperature=settings.temperature,
+        top_p=settings.top_p,
+        repetition_penalty=settings.repetition_penalty,
+        seed=None if settings.seed is None else settings.seed + len(run.steps),
+    )
 
 
 def summary_line(run: Run) -> str:

@@ -60,4 +60,5 @@ def _lines(event: Decided | Observed | Summarised | Finished) -> str:
             else f"Action: {step.tool}({given})\n"
         )
     label = "Note from the app" if step.observation_by == "app" else "Observation"
-    return f"{label}: {step.observation}\n"
+    doubted = f"Answer: {step.answer}\n" if step.status == "doubted" else ""
+    return f"{doubted}{label}: {step.observation}\n"

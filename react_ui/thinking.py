@@ -10,12 +10,14 @@ from react_ui import prompts
 from react_ui.dialects.formats import DIALECTS
 from react_ui.dialects.turn import ANSWER_LABEL, OBSERVATION_LABEL, turn_grammar
 from react_ui.events import Decided, Event, Finished, Observed, Waiting, Wrote
-from react_ui.models.protocol import Model, ModelError, Request
+from react_ui.models.protocol import Model, ModelError
 from react_ui.reader import Action, Answer, Retry, preview, read
 from react_ui.run import NO_ANSWER, Run, Step
-from react_ui.scratchpad import Scratchpad
+from react_ui.scratchpad import Scratchpad, request_for
+from react_ui.second_look import contradicted_result
 from react_ui.settings import whole_characters
 from react_ui.tools.tool import Tool
+from react_ui.working import working_due, write_working
 
 _CIRCLES_BEFORE_ANSWERING = 2
 _FEWEST_REPLY_TOKENS = 32
@@ -40,14 +42,9 @@ def think(
             " Shorten the question, or attach the long part as a file."
         )
     settings, dialect = run.settings, DIALECTS[run.settings.dialect]
-    allowed = [] if must_answer else list(tools.values())
-    request = Request(
-        messages,
-        max_tokens,
-        temperature=settings.temperature,
-        top_p=settings.top_p,
-        repetition_penalty=settings.repetition_penalty,
-        seed=None if settings.seed is None else settings.seed + len(run.steps),
+    allowed = [] if must_answer else _worth_trying(run, tools)
+    request = replace(
+        request_for(run, messages, max_tokens),
         grammar=turn_grammar(dialect, allowed) if settings.constrain and tools else None,
         stop=(f"\n{OBSERVATION_LABEL}",) if tools else (),
         choices=(ANSWER_LABEL, *map(dialect.opening, allowed)) if allowed else (),
@@ -60,7 +57,8 @@ def think(
         for chunk in chunks:
             text, tokens, cut_off = text + chunk.text, tokens + chunk.tokens, chunk.cut_off
             if chunk.odds:
-                run = run.with_last(odds=dict(zip(["", *tools], chunk.odds, strict=True)))
+                names = ["", *(tool.name for tool in allowed)]
+                run = run.with_last(odds=dict(zip(names, chunk.odds, strict=True)))
             shown = preview(text)
             if not (tools or shown.answer):  # on its own, the model writes no labels
                 shown = replace(shown, thought="", action="", answer=shown.thought)
@@ -89,11 +87,17 @@ def think(
     )
     if isinstance(reading, Answer) and reading.text != streamed:
         yield Wrote(run, "answer", reading.text.removeprefix(streamed))
+    chosen = tools[reading.tool] if isinstance(reading, Action) and not must_answer else None
+    if chosen and chosen.reads_working and working_due(run):
+        run = yield from write_working(run, pad, model)
     yield _conclude(run, reading, pad)
 
 
 def _conclude(run: Run, reading: Action | Answer | Retry, pad: Scratchpad) -> Event:
     if isinstance(reading, Answer):
+        if (result := contradicted_result(run, reading.text)) is not None:
+            doubted = run.with_last(status="doubted", observation_by="app")
+            return observed(doubted, prompts.second_look(result), pad)
         limited = _out_of_steps(run.but(steps=run.steps[:-1]))
         run = run.with_last(status="answered", scratchpad_tokens=pad.tokens(run))
         return Finished(
@@ -116,8 +120,14 @@ def observed(run: Run, observation: str, pad: Scratchpad) -> Observed:
     return Observed(run.with_last(scratchpad_tokens=pad.tokens(run)))
 
 
+def _worth_trying(run: Run, tools: Mapping[str, Tool]) -> list[Tool]:
+    """There is one blank page. A small model that wasted it would only ask for it again."""
+    used = any(step.working_prompt for step in run.steps)
+    return [tool for tool in tools.values() if not (used and tool.reads_working)]
+
+
 def _out_of_steps(run: Run) -> bool:
-    used = sum(step.status != "repeated" for step in run.steps)
+    used = sum(step.status not in ("repeated", "doubted") for step in run.steps)
     return used >= run.settings.max_iterations
 
 

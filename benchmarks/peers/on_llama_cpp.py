@@ -16,13 +16,17 @@ class LlamaCppModel:
 
     def __init__(self, path: str) -> None:
         cores = os.cpu_count()
-        self._llama = Llama(
-            path,
-            n_ctx=self.context_tokens,
-            n_threads=cores,
-            n_threads_batch=cores,
-            flash_attn=False,
-            verbose=False,
+        # Like llama-server's slots, so that a blank page does not evict the system prompt.
+        self._llama, self._blank_page = (
+            Llama(
+                path,
+                n_ctx=self.context_tokens,
+                n_threads=cores,
+                n_threads_batch=cores,
+                flash_attn=False,
+                verbose=False,
+            )
+            for _ in range(2)
         )
         self._format = Jinja2ChatFormatter(self._llama.metadata["tokenizer.chat_template"], "", "")
 
@@ -34,7 +38,8 @@ class LlamaCppModel:
 
     def generate(self, request: Request) -> Generator[Chunk, None, None]:
         prompt = self._encode(self.render(request.messages))
-        tokens = self._llama.generate(prompt, temp=request.temperature, repeat_penalty=1.0)
+        slot = self._llama if request.stop or not request.max_tokens else self._blank_page
+        tokens = slot.generate(prompt, temp=request.temperature, repeat_penalty=1.0)
         for count, token in enumerate(tokens):
             if token == self._llama.token_eos() or count == request.max_tokens:
                 return

@@ -12,7 +12,7 @@ from react_ui.explain.numbers import Place
 from react_ui.explain.text import anchored, answer_html, traced
 from react_ui.run import Author, Picture, Run, Step, Summary
 
-_TROUBLE = ("tool_error", "malformed", "repeated")
+_TROUBLE = ("tool_error", "malformed", "repeated", "doubted")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ def step_card(step: Step, standing: Standing, places: Sequence[Place]) -> Markup
         title, detail = "Paused before its action", ""
         ask = tag("summary", "What will it do? Guess, then open this.")
         action = [tag("details.guess", ask, tag("div.body", action))]
-    body = [_part("Thought", "model", step.thought), action]
+    aside = step.working_prompt and tag("p.aside", wording.BLANK_PAGE)
+    body = [_part("Thought", "model", step.thought and [step.thought, aside]), action]
     return _card(
         f"{kind}.{'differs' if standing.differs else ''}",
         [tag("span.number", str(standing.index + 1)), _title(title, detail), notes],
@@ -245,5 +246,5 @@ def _step_buttons(step: Step, standing: Standing) -> Markup:
         "div.step-buttons",
         what_if,
         button("What the model saw", "prompt", data_step=standing.index),
-        tag("template.prompt", tag("div", step.prompt)),
+        tag("template.prompt", tag("div", wording.prompts_of(step))),
     )

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from react_ui.explain.numbers import find_numbers, origin_of, places_in
+from react_ui.explain.numbers import origin_of, places_in
+from react_ui.numerals import find_numbers
 from react_ui.run import Run, Step
 
 

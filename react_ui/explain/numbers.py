@@ -1,17 +1,16 @@
-"""Finds the numbers in a text, and where in a conversation each could have come from."""
+"""Where in a conversation each number could have come from."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
+from decimal import Decimal
 from functools import cached_property
 
 from react_ui.explain.wording import readable
+from react_ui.numerals import Number, find_numbers, rounding_to
 from react_ui.run import Run
 
-_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
-_SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "万": 4, "亿": 8}
 _WORDS = {
     **{word: value for value, word in enumerate(("zero", "one", "two", "three", "four", "five"))},
     **{word: value for value, word in enumerate(("six", "seven", "eight", "nine", "ten"), 6)},
@@ -19,54 +18,6 @@ _WORDS = {
     **{"twice": 2, "double": 2, "triple": 3},
 }
 _WORD = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b", re.IGNORECASE | re.ASCII)
-_PATTERN = rf"""
-    (?P<minus> (?<![0-9A-Za-z)\]%]) [-−] [$€£¥]? )?
-    (?: (?<![A-Za-z_\d]) | (?<=\dx) )   # not the end of a name, as in log10; 3x12 is a product
-    (?P<digits>
-        (?<!\d,) \d{{1,3}} (?:[,\u00a0\u202f]\d{{3}}){{1,99}} (?!,?\d) (?:\.\d+)?
-      | DECIMAL_COMMA
-      | \d+ (?:\.\d+)?
-      | (?<![\w.]) \.\d+
-    )
-    (?P<exponent> [eE][-+]?\d{{1,3}} (?!\d) )?
-    (?: \ ? (?P<percent> % | percent\b ) | \ ? (?P<scale> {"|".join(_SCALES)} ) )?
-"""
-# In code "3,5" is two numbers, and in a sentence it is three and a half.
-_IN_CODE = re.compile(_PATTERN.replace("DECIMAL_COMMA", "(?!)"), re.VERBOSE)
-_IN_PROSE = re.compile(
-    _PATTERN.replace(
-        "DECIMAL_COMMA", r"(?P<comma> (?<!\d,) \d+ (?:\.\d{3}){0,9} ,\d{1,2} (?!,?\d) )"
-    ),
-    re.VERBOSE,
-)
-
-
-@dataclass(frozen=True)
-class Number:
-    start: int
-    end: int
-    readings: tuple[Decimal, ...]  # "15%" may stand for 0.15 or for 15
-
-
-def find_numbers(text: str, prose: bool = False) -> Iterator[Number]:
-    for match in (_IN_PROSE if prose else _IN_CODE).finditer(text):
-        digits = match["digits"]
-        if prose and match["comma"]:
-            digits = digits.replace(".", "").replace(",", ".")
-        plain = Decimal(re.sub(r"[^\d.]", "", digits) + (match["exponent"] or ""))
-        _, figures, exponent = plain.as_tuple()
-        shifts = [-2, 0] if match["percent"] else [0]
-        if match["scale"]:
-            shifts = [_SCALES[match["scale"]], 0]
-        signs = [1] if match["minus"] else [0]
-        if match["minus"] and re.search(
-            r"[\d)] $", text[max(match.start() - 2, 0) : match.start()]
-        ):
-            signs = [1, 0]  # "12 -5" is a subtraction, or two cells of a row
-        readings = (
-            Decimal((sign, figures, int(exponent) + shift)) for sign in signs for shift in shifts
-        )
-        yield Number(match.start(), match.end(), tuple(readings))
 
 
 @dataclass(frozen=True)
@@ -92,9 +43,9 @@ class Place:
         """One that equals `number`, or would if rounded to as many places as `number` shows."""
         values, numbers = self._by_value
         for reading in number.readings:
-            slack = Decimal((0, (5 if rounded else 0,), int(reading.as_tuple().exponent) - 1))
-            index = bisect_left(values, _EXACT.subtract(reading, slack))
-            if index < len(values) and values[index] <= _EXACT.add(reading, slack):
+            low, high = rounding_to(reading) if rounded else (reading, reading)
+            index = bisect_left(values, low)
+            if index < len(values) and values[index] <= high:
                 return numbers[values[index]]
         return None
 

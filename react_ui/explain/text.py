@@ -8,7 +8,8 @@ from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
 from react_ui.explain.markup import button, join, tag
-from react_ui.explain.numbers import Number, Place, find_numbers, origin_of
+from react_ui.explain.numbers import Place, origin_of
+from react_ui.numerals import Number, find_numbers
 
 _NOT_EMPHASIS = re.compile(r"_+|(?<=[A-Za-z\d)])\*+(?=[A-Za-z\d(])")
 

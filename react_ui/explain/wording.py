@@ -18,6 +18,7 @@ class ToolWords:
 
 _TOOLS = {
     "calculator": ToolWords("Calculator", "Used the calculator"),
+    "check_sums": ToolWords("Sum checker", "Had its sums checked"),
     "code_interpreter": ToolWords("Python", "Ran Python"),
     "query_table": ToolWords("Table lookup", "Looked in the table"),
     "search_documents": ToolWords("Document search", "Searched the documents"),
@@ -31,6 +32,12 @@ CAVEAT = (
     "A thought is text that the model wrote, not proof of how it decided."
     " Pick an underlined number to see where it came from, which is not whether it is right."
 )
+BLANK_PAGE = "It chose the sum checker first, then wrote this working on a blank page."
+
+
+def prompts_of(step: Step) -> str:
+    both = f"{step.prompt}\n\n[Note from the app: then, on the blank page, it saw only this.]\n\n"
+    return both + step.working_prompt if step.working_prompt else step.prompt
 
 
 def tool_words(tool: str) -> ToolWords:
@@ -94,6 +101,8 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
             result = "" if step.pictures else one_line(readable(step.observation or ""))
             if step.tool == "calculator":
                 return tool.did, f"{given} = {result}"
+            if step.tool == "check_sums":
+                return tool.did, one_line((step.observation or "").partition("\n")[0].rstrip(":"))
             looked_up = step.tool in ("search_documents", "web_search", "web_extractor")
             return tool.did, given if looked_up else result
         case "tool_error":
@@ -102,6 +111,8 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
             return "Wrote something unusable", "nothing ran, and the app said what to fix"
         case "repeated":
             return "Repeated itself", "the same action as before, so it did not run again"
+        case "doubted":
+            return "Was asked to look again", "its answer did not match the last result"
         case "answered":
             return "Answered", ""
 

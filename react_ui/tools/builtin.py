@@ -1,6 +1,7 @@
 """The built-in tools that keep everything on this machine."""
 
 from react_ui.tools.calculator import calculator
+from react_ui.tools.check_sums import check_sums
 from react_ui.tools.code_interpreter import code_interpreter
 from react_ui.tools.plot import plot
 from react_ui.tools.query_table import query_table
@@ -9,7 +10,7 @@ from react_ui.tools.tool import Tool
 
 
 def default_tools() -> list[Tool]:
-    return [calculator, code_interpreter]
+    return [calculator, check_sums, code_interpreter]
 
 
 def file_tools() -> list[Tool]:

@@ -24,6 +24,7 @@ class ToolContext:
 
     questions: tuple[str, ...] = ()  # all that the user typed in this conversation
     steps: tuple[Step, ...] = ()  # the conversation's earlier steps, oldest first
+    thought: str = ""  # what the model wrote before this call
     files: tuple[Attachment, ...] = ()
     cancelled: threading.Event = field(default_factory=threading.Event)  # stopped or timed out
 
@@ -46,7 +47,10 @@ class Tool:
     schema: Mapping[str, Any]  # JSON Schema of the arguments
     check: Callable[[Arguments], Arguments]  # gives JSON values, or raises ToolError
     call: Callable[[Arguments, ToolContext], object]
-    needs: Literal["table", "document"] | None = None  # offered only with such a file
+    needs: Literal["table", "document", "no file"] | None = (
+        None  # to be attached, or it is not offered
+    )
+    reads_working: bool = False  # the model first gets a blank page on which to write some
     language: str | None = None  # its one argument is code, written in a fenced block
     seconds: float = 30.0
 

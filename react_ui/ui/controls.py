@@ -44,7 +44,7 @@ def expert_controls() -> dict[str, Component]:
 
 
 def tool_ticks(tools: Iterable[Tool], ticked: tuple[str, ...]) -> Markup:
-    """The script shows a file tool once a file of its kind is attached."""
+    """The script shows a tool only while what it needs is attached."""
     ticks = [
         tag(
             "label.switch",
@@ -55,7 +55,7 @@ def tool_ticks(tools: Iterable[Tool], ticked: tuple[str, ...]) -> Markup:
             else None,
             title=tool.description,
             data_needs=tool.needs,
-            hidden=tool.needs is not None,
+            hidden=tool.needs not in (None, "no file"),
         )
         for tool in tools
     ]

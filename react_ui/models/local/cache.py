@@ -73,13 +73,13 @@ class PrefixCache:
         """Comes to hold the longest known start of `tokens`."""
         length = shared_length(self.tokens, tokens)
         if park:
-            wanted = dict(_blocks(tokens, length))
-            # Taken out first, so that parking cannot evict them.
+            # Held first, so that parking cannot evict them. They stay parked, since a word
+            # problem leaves the system prompt for its blank page and comes straight back.
             found = {}
-            for start, key in wanted.items():
+            for start, key in _blocks(tokens, length):
                 if key not in self._parked:
                     break
-                found[start] = self._parked.pop(key)
+                found[start] = self._parked[key]
             self._park(length)
             for start, block in found.items():
                 length = start + BLOCK_TOKENS
@@ -92,9 +92,9 @@ class PrefixCache:
     def _park(self, first: int) -> None:
         # Later blocks go in first and so leave first: they are of no use without earlier ones.
         for start, key in reversed(list(_blocks(self.tokens, first))):
-            views = self._views(start)
-            room = self._parked_bytes // sum(view.nbytes for view in views)
-            self._parked[key] = self._parked.pop(key, []) or [view.clone() for view in views]
+            block = self._parked.pop(key, []) or [view.clone() for view in self._views(start)]
+            self._parked[key] = block
+            room = self._parked_bytes // sum(each.nbytes for each in block)
             while len(self._parked) > room:
                 self._parked.popitem(last=False)
 

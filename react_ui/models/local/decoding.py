@@ -6,7 +6,7 @@ from collections.abc import Collection, Generator, Sequence
 import llguidance
 import torch
 
-from react_ui.models.local.drafting import Drafter
+from react_ui.models.local.drafting import Drafter, Guesses
 from react_ui.models.local.engine import Engine
 from react_ui.models.local.grammar import forced
 from react_ui.models.local.sampling import Sampler
@@ -27,13 +27,14 @@ class Decoder:
         request: Request,
         matcher: llguidance.LLMatcher | None,
         ends: Collection[int],
+        phrases: Guesses,
     ) -> None:
         self.tokens = list(prompt)
         self.complete = False
         self._engine, self._matcher, self._ends = engine, matcher, ends
         self._limit = len(prompt) + request.max_tokens
         self._sampler = Sampler(request)
-        self._drafter = Drafter(ends)
+        self._drafter = Drafter(ends, phrases)
         self._rows: deque[torch.Tensor] = deque(maxlen=_ROWS_REMEMBERED)
         self._identity = object()
 

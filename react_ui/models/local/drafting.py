@@ -1,40 +1,66 @@
 """Guesses the next tokens, so that one pass can check several."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from importlib.resources import files
 
 import llguidance
 
 from react_ui.models.local.grammar import forced
 
-_LONGEST_MATCH = 8
+Match = tuple[int, ...]
+Guesses = dict[Match, tuple[float, int]]  # how often it is right, and the token
+
 _MOST_TOKENS = 23
 # How often a guess is right, by the length of the match behind it, if the match was always
 # followed by the same token, and if it was not.
-_HIT_RATES = (0.0, 0.48, 0.61, 0.62, 0.65, 0.75, 0.77, 0.87, 0.93)
-_CONTESTED_HIT_RATE = 0.35
+_PROMPT_HIT_RATES = (0.5, 0.61, 0.62, 0.62, 0.7, 0.72, 0.8, 0.9)
+_PROMPT_CONTESTED = 0.28
+_PHRASE_HIT_RATES = (0.3, 0.5, 0.63, 0.63)
+_PHRASE_CONTESTED = 0.38
 # A further token in a pass costs about this share of what a token written by itself does.
-_WORTH_CHECKING = 0.1
+_WORTH_CHECKING = 0.12
+
+
+def stock_phrases(encode: Callable[[str], list[int]]) -> Guesses:
+    """Working is full of set phrases that are in no prompt.
+
+    They are fixed, since phrases learnt from one visitor would show in the timing of the next.
+    """
+    tokens = encode(files(__package__).joinpath("phrases.txt").read_text(encoding="utf-8"))
+    followers: defaultdict[Match, Counter[int]] = defaultdict(Counter)
+    for end, token in enumerate(tokens):
+        for match in _matches(tokens, end, len(_PHRASE_HIT_RATES)):
+            followers[match][token] += 1
+    return {
+        match: (
+            _PHRASE_HIT_RATES[len(match) - 1] if len(seen) == 1 else _PHRASE_CONTESTED,
+            seen.most_common(1)[0][0],
+        )
+        for match, seen in followers.items()
+    }
 
 
 class Drafter:
     """Prompt lookup: what followed these tokens before may follow them again."""
 
-    def __init__(self, ends: Collection[int]) -> None:
+    def __init__(self, ends: Collection[int], phrases: Guesses) -> None:
         self._ends = ends
-        self._followers: dict[tuple[int, ...], int] = {}
-        self._contested: set[tuple[int, ...]] = set()
-        self._indexed = 1
+        self._phrases = phrases
+        self._prompt: Guesses = {}
+        self._indexed = 0
 
     def draft(
         self, tokens: Sequence[int], matcher: llguidance.LLMatcher | None, most: int
     ) -> list[int]:
         self._index(tokens)
-        recent, chance = list(tokens[-_LONGEST_MATCH:]), 1.0
+        recent, chance = list(tokens[-len(_PROMPT_HIT_RATES) :]), 1.0
         draft: list[int] = []
         while len(draft) < min(most, _MOST_TOKENS):
             token = forced(matcher)
             if token is None:
-                token, hit_rate = self._look_up(recent, matcher)
+                sources = (self._prompt, self._phrases)
+                hit_rate, token = max(_look_up(each, recent, matcher) for each in sources)
                 chance *= hit_rate
             if chance < _WORTH_CHECKING or token in self._ends:
                 break
@@ -48,22 +74,24 @@ class Drafter:
 
     def _index(self, tokens: Sequence[int]) -> None:
         for end in range(self._indexed, len(tokens)):
-            before = tuple(tokens[max(end - _LONGEST_MATCH, 0) : end])
-            for start in range(len(before)):
-                match = before[start:]
-                if self._followers.get(match, tokens[end]) != tokens[end]:
-                    self._contested.add(match)
-                self._followers[match] = tokens[end]
+            for match in _matches(tokens, end, len(_PROMPT_HIT_RATES)):
+                guess = (_PROMPT_HIT_RATES[len(match) - 1], tokens[end])
+                agreed = self._prompt.get(match, guess) == guess
+                self._prompt[match] = guess if agreed else (_PROMPT_CONTESTED, tokens[end])
         self._indexed = len(tokens)
 
-    def _look_up(
-        self, recent: list[int], matcher: llguidance.LLMatcher | None
-    ) -> tuple[int, float]:
-        for length in range(min(_LONGEST_MATCH, len(recent)), 0, -1):
-            match = tuple(recent[-length:])
-            token = self._followers.get(match)
-            if token is not None and (matcher is None or matcher.validate_tokens([token])):
-                return token, _CONTESTED_HIT_RATE if match in self._contested else _HIT_RATES[
-                    length
-                ]
-        return 0, 0.0
+
+def _matches(tokens: Sequence[int], end: int, longest: int) -> Iterator[Match]:
+    """Each run of tokens that stops before `end`, the longest first."""
+    before = tuple(tokens[max(end - longest, 0) : end])
+    return (before[start:] for start in range(len(before)))
+
+
+def _look_up(
+    guesses: Guesses, recent: list[int], matcher: llguidance.LLMatcher | None
+) -> tuple[float, int]:
+    for match in _matches(recent, len(recent), len(_PROMPT_HIT_RATES)):
+        guess = guesses.get(match)
+        if guess and (matcher is None or matcher.validate_tokens([guess[1]])):
+            return guess
+    return 0.0, 0

@@ -11,6 +11,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from react_ui.models.local.cache import shared_length
 from react_ui.models.local.decoding import Decoder
+from react_ui.models.local.drafting import stock_phrases
 from react_ui.models.local.engine import Engine
 from react_ui.models.local.grammar import Grammars
 from react_ui.models.local.odds import odds_of
@@ -36,6 +37,7 @@ class LocalModel:
         ends = network.generation_config.eos_token_id
         ends = [tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
         self._ends = [token for token in dict.fromkeys(ends) if token is not None]
+        self._phrases = stock_phrases(self.encode)
         special = [each.content for each in tokenizer.added_tokens_decoder.values() if each.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
 
@@ -76,7 +78,7 @@ class LocalModel:
             yield from _patiently(self.engine.logits(prompt, 1, request))
             return
         matcher = self._grammars.start(request.grammar) if request.grammar else None
-        decoder = Decoder(self.engine, prompt, request, matcher, self._ends)
+        decoder = Decoder(self.engine, prompt, request, matcher, self._ends, self._phrases)
         stream = DecodeStream(skip_special_tokens=True)
         # Weighing a road not taken means going back, which a recurrent model cannot do cheaply.
         text, choices = "", request.choices if self.engine.rewinds else ()

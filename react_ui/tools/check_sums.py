@@ -1,0 +1,81 @@
+"""Works out again each sum in the model's thought, and carries what it puts right into the rest."""
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+
+from react_ui.latex import plain_maths
+from react_ui.tools.arithmetic import Number, write_number
+from react_ui.tools.expression import value_of
+from react_ui.tools.sums import NUMBER, Sum, sums_in
+from react_ui.tools.tool import ToolContext, ToolError, make_tool
+
+_NUMBER = re.compile(rf"(?<![\w.]){NUMBER}")
+
+
+def _check_sums(context: ToolContext) -> str:
+    """Checks the sums in your thought. Use it for story problems."""
+    working, checker = plain_maths(context.thought), _Checker()
+    lines = list(filter(None, map(checker.check, sums_in(working))))
+    if not lines:
+        raise ToolError("The thought holds no sum to check. Work it out in Python.")
+    if not checker.slipped:
+        return "\n".join(["These sums are right:", *lines])
+    ending = working.rpartition("\n")[2]
+    if (mended := checker.carry(ending, write_number)) != ending:
+        lines.append(mended)
+    return "\n".join(["Some sums were wrong. Put right, they are:", *lines])
+
+
+class _Checker:
+    def __init__(self) -> None:
+        self.slipped = False
+        self._truths: dict[Fraction, Number] = {}  # by the number that the working has for each
+
+    def carry(self, text: str, write: Callable[[Number], str]) -> str:
+        def mend(number: re.Match[str]) -> str:
+            truth = self._truths.get(_read(number[0]))
+            return number[0] if truth is None else write(truth)
+
+        return _NUMBER.sub(mend, text)
+
+    def check(self, found: Sum) -> str | None:
+        """The sum with its true result, or None if there is doubt about what it means."""
+        expression = self.carry(found.expression, _as_operand)
+        try:
+            as_written, value = value_of(found.expression), value_of(expression)
+        except ToolError:
+            return None
+        if isinstance(as_written, list) or isinstance(value, list):
+            return None
+        digits = found.claimed.strip("-%")
+        size, sign = _read(digits), -1 if found.claimed.startswith("-") else 1
+        percent = "%" * found.claimed.endswith("%")
+        if percent and abs(as_written * 100 - sign * size) < abs(as_written - sign * size):
+            as_written, value = as_written * 100, value * 100
+        error, places = abs(as_written - sign * size), len(digits.partition(".")[2])
+        if error * 10**places >= 1:
+            backwards = as_written == -size and sign > 0  # a difference, the smaller number first
+            if backwards or not found.plain:
+                return None
+            self.slipped = True
+        self._truths.pop(size, None)
+        made_whole = error < 1 and not places and value == as_written  # 7 / 2 = 3 full boxes
+        if value != sign * size and not made_whole:
+            self._truths[size] = sign * value
+        return f"{expression} = {write_number(value)}{percent}"
+
+
+def _read(number: str) -> Fraction:
+    return Fraction(number.replace(",", ""))
+
+
+def _as_operand(value: Number) -> str:
+    """Exact, so that a third times three is one."""
+    text = write_number(value)
+    if isinstance(value, Fraction) and Fraction(text) != value:
+        return f"({value})"
+    return f"({text})" if value < 0 else text
+
+
+check_sums = make_tool(_check_sums, name="check_sums", needs="no file", reads_working=True)

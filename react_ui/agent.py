@@ -114,11 +114,10 @@ class Agent:
         return Run(question=question, settings=settings)
 
     def _offered(self, run: Run, history: Sequence[Run]) -> dict[str, Tool]:
-        attached = [file.kind for file in open_files([*history, run])]
-        kinds = {None, *(attached or ["no file"])}
+        kinds: set[str] = {file.kind for file in open_files([*history, run])} or {"no file"}
         ticked = self.tools if run.settings.tools is None else run.settings.tools
         return {
             name: tool
             for name, tool in self.tools.items()
-            if name in ticked and tool.needs in kinds
+            if name in ticked and tool.needs in (None, *kinds)
         }

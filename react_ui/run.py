@@ -141,7 +141,7 @@ class Run(Value):
         """A fork in which `steps[index]` takes another action. `Agent.resume` runs it on."""
         old = self.steps[index]
         return self._until(index).with_last(
-            **dict(Step(prompt=old.prompt, text=old.text, thought=old.thought))
+            **dict(Step(**old.model_dump(include={"prompt", "working_prompt", "text", "thought"})))
             | {"status": "ready", "tool": tool, "arguments": arguments, "action_by": "visitor"}
         )
 

@@ -1,30 +1,36 @@
 """A small model may miscopy a result into its answer. Once in a run, it is asked to look again."""
 
+import re
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from itertools import product
 
 from react_ui.numerals import find_numbers, rounding_to
 from react_ui.run import Run
 
+_NUMBER = r"-?\d{1,60}(?:\.\d{1,60})?"
+_RESULT = re.compile(rf"\A({_NUMBER})\Z| = ({_NUMBER})%?$", re.MULTILINE)
+
 
 def contradicted_result(run: Run, answer: str) -> Decimal | None:
-    """The last result, if it is one number that `answer` lacks while it has one from nowhere."""
+    """The last result, if it is a number that `answer` lacks while it has one from nowhere."""
     *earlier, step = run.steps
     if not earlier or step.must_answer or any(each.status == "doubted" for each in earlier):
         return None
-    result = (earlier[-1].observation or "").strip()
-    whole = [n for n in find_numbers(result) if (n.start, n.end) == (0, len(result))]
-    if earlier[-1].status != "done" or not whole:
+    results = _RESULT.findall((earlier[-1].observation or "").strip())
+    if earlier[-1].status != "done" or not results:
         return None
+    result = Decimal("".join(results[-1]))
     given = [number.readings for number in find_numbers(answer, prose=True)]
-    size = whole[0].readings[0].copy_abs()  # "5 fewer" may stand for -5
+    size = result.copy_abs()  # "5 fewer" may stand for -5
+    wholes = [size.to_integral_value(way) for way in (ROUND_FLOOR, ROUND_CEILING)]  # 3.2 buses
     spans = (rounding_to(reading.copy_abs()) for readings in given for reading in readings)
-    wholes = (size.to_integral_value(way) for way in (ROUND_FLOOR, ROUND_CEILING))  # 3.2 buses
     if any(low <= each <= high for (low, high), each in product(spans, [size, *wholes])):
         return None
-    sources = "\n".join([run.question, *(each.observation or "" for each in earlier)])
+    # Working may go on past its last sum, as algebra does, but its closing line can be a miscopy.
+    working = [each.thought.rpartition("\n")[0] for each in earlier]
+    sources = "\n".join([run.question, *working, *(each.observation or "" for each in earlier)])
     known = {reading for number in find_numbers(sources) for reading in number.readings}
-    return whole[0].readings[0] if any(known.isdisjoint(readings) for readings in given) else None
+    return result if any(known.isdisjoint(readings) for readings in given) else None
 
 
 def first_answer_kept(run: Run) -> Run | None:

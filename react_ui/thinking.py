@@ -8,7 +8,7 @@ from typing import Literal
 
 from react_ui import prompts
 from react_ui.dialects.formats import DIALECTS
-from react_ui.dialects.turn import ANSWER_LABEL, OBSERVATION_LABEL, turn_grammar
+from react_ui.dialects.turn import ANSWER_LABEL, OBSERVATION_LABEL, turn_endings, turn_grammar
 from react_ui.events import Decided, Event, Finished, Observed, Waiting, Wrote
 from react_ui.models.protocol import Model, ModelError
 from react_ui.reader import Action, Answer, Retry, preview, read
@@ -46,6 +46,7 @@ def think(
     request = replace(
         request_for(run, messages, max_tokens),
         grammar=turn_grammar(dialect, allowed) if settings.constrain and tools else None,
+        endings=turn_endings(dialect),
         stop=(f"\n{OBSERVATION_LABEL}",) if tools else (),
         choices=(ANSWER_LABEL, *map(dialect.opening, allowed)) if allowed else (),
     )

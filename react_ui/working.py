@@ -29,7 +29,7 @@ def write_working(run: Run, pad: Scratchpad, model: Model) -> Generator[Event, N
     started, step = time.perf_counter(), run.steps[-1]
     messages = pad.blank_page(run)
     run = run.with_last(working_prompt=model.render(messages))
-    request = request_for(run, messages, min(_MOST_TOKENS, pad.room // 2))
+    request = request_for(run, messages, min(_MOST_TOKENS, pad.reply_tokens))
     text, tokens, cut_off, shown = "", step.tokens, False, step.thought
 
     def thought_with(working: str) -> str:

@@ -12,6 +12,7 @@ _CODE_LINES = 40
 
 class Dialect(Protocol):
     template: str  # shown to the model
+    closers: tuple[str, ...]  # what can end an action whose input is still open
 
     def opening(self, tool: Tool) -> str:
         """How each action with this tool begins, as far as it takes to tell tools apart."""
@@ -32,6 +33,7 @@ def _code(arguments: Arguments) -> str:
 
 class ActionInput:
     template = "Action: the tool's name\nAction Input: the tool's input"
+    closers: tuple[str, ...] = ("\n```",)
 
     def opening(self, tool: Tool) -> str:
         return f"Action: {tool.name}\n"
@@ -55,6 +57,7 @@ class JsonBlob:
     template = (
         'Action:\n```json\n{"action": "the tool\'s name", "action_input": "the tool\'s input"}\n```'
     )
+    closers: tuple[str, ...] = ('"}\n```',)
 
     def opening(self, tool: Tool) -> str:
         return f'Action:\n```json\n{{"action": {_json(tool.name)},'
@@ -71,6 +74,7 @@ class JsonBlob:
 
 class Call:
     template = 'Action: tool_name("the tool\'s input")'
+    closers: tuple[str, ...] = ('\n""")', '")')
 
     def opening(self, tool: Tool) -> str:
         return f"Action: {tool.name}("

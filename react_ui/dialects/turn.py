@@ -26,6 +26,11 @@ def _thought(thought: str) -> str:
     return f"Thought: {thought}\n" if thought else ""
 
 
+def turn_endings(dialect: Dialect) -> tuple[str, ...]:
+    """Ways out for a model that writes in circles: from an action's input, or from its thought."""
+    return (*dialect.closers, f"\n{ANSWER_LABEL} The answer is")
+
+
 def turn_grammar(dialect: Dialect, tools: Iterable[Tool]) -> str:
     """The thought and the answer are free; an action can only be a real tool, well formed."""
     actions = [f"{gbnf.literal(dialect.opening(t))} {dialect.rest_grammar(t)}" for t in tools]

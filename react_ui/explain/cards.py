@@ -51,8 +51,7 @@ def step_card(step: Step, standing: Standing, places: Sequence[Place]) -> Markup
         title, detail = "Paused before its action", ""
         ask = tag("summary", "What will it do? Guess, then open this.")
         action = [tag("details.guess", ask, tag("div.body", action))]
-    aside = step.working_prompt and tag("p.aside", wording.BLANK_PAGE)
-    body = [_part("Thought", "model", step.thought and [step.thought, aside]), action]
+    body = [_part("Thought", "model", step.thought), action]
     return _card(
         f"{kind}.{'differs' if standing.differs else ''}",
         [tag("span.number", str(standing.index + 1)), _title(title, detail), notes],
@@ -171,7 +170,8 @@ def _action(step: Step, places: Sequence[Place]) -> Child:
         )
         for name, value in step.arguments.items()
     ]
-    return [tag("span.tool", wording.tool_words(step.tool).name), inputs]
+    aside = step.working_prompt and tag("p.aside", wording.BLANK_PAGE)
+    return [tag("span.tool", wording.tool_words(step.tool).name), inputs, aside]
 
 
 def _observation(step: Step, standing: Standing) -> Child:

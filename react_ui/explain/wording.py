@@ -1,5 +1,6 @@
 """What happened, in words for someone who has never programmed."""
 
+import re
 from dataclasses import dataclass
 
 from pydantic import JsonValue
@@ -32,7 +33,7 @@ CAVEAT = (
     "A thought is text that the model wrote, not proof of how it decided."
     " Pick an underlined number to see where it came from, which is not whether it is right."
 )
-BLANK_PAGE = "It chose the sum checker first, then wrote this working on a blank page."
+BLANK_PAGE = "The model picked its tool first, then wrote the working above on a blank page."
 
 
 def prompts_of(step: Step) -> str:
@@ -102,7 +103,7 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
             if step.tool == "calculator":
                 return tool.did, f"{given} = {result}"
             if step.tool == "check_sums":
-                return tool.did, one_line((step.observation or "").partition("\n")[0].rstrip(":"))
+                return tool.did, one_line(re.split(r":?\n|\. ", step.observation or "")[0])
             looked_up = step.tool in ("search_documents", "web_search", "web_extractor")
             return tool.did, given if looked_up else result
         case "tool_error":

@@ -25,6 +25,7 @@ class Request:
     repetition_penalty: float = 1.0
     seed: int | None = None
     grammar: str | None = None  # GBNF; a model that cannot follow one ignores it
+    endings: tuple[str, ...] = ()  # near max_tokens, one that completes the grammar is written
     stop: tuple[str, ...] = ()  # for models that run ahead; others stop when closed
     choices: tuple[str, ...] = ()  # rival texts, whose odds are wanted where one gets written
 

@@ -51,16 +51,18 @@ class _Checker:
         digits = found.claimed.strip("-%")
         size, sign = _read(digits), -1 if found.claimed.startswith("-") else 1
         percent = "%" * found.claimed.endswith("%")
-        if percent and abs(as_written * 100 - sign * size) < abs(as_written - sign * size):
-            as_written, value = as_written * 100, value * 100
-        error, places = abs(as_written - sign * size), len(digits.partition(".")[2])
+        written = Fraction(as_written)
+        if percent and abs(written * 100 - sign * size) < abs(written - sign * size):
+            written, value = written * 100, value * 100
+        error = abs(written - sign * size)
+        places = len(digits.partition(".")[2])
         if error * 10**places >= 1:
-            backwards = as_written == -size and sign > 0  # a difference, the smaller number first
+            backwards = written == -size and sign > 0  # a difference, the smaller number first
             if backwards or not found.plain:
                 return None
             self.slipped = True
         self._truths.pop(size, None)
-        made_whole = error < 1 and not places and value == as_written  # 7 / 2 = 3 full boxes
+        made_whole = error < 1 and not places and value == written  # 7 / 2 = 3 full boxes
         if value != sign * size and not made_whole:
             self._truths[size] = sign * value
         return f"{expression} = {write_number(value)}{percent}"

@@ -55,3 +55,20 @@ def test_no_summary_comes_between_the_result_and_the_second_look():
 def test_an_answer_that_agrees_or_claims_no_number_stands(expression, answer):
     run, model = play(expression, answer, "unused")
     assert run.answer == answer and len(model.prompts) == 2
+
+
+@pytest.mark.parametrize(
+    ("working", "answer", "final"),
+    [
+        ("8219542 / 2 = 4109771\nEach takes 410,9771 stitches.", "410,9771", "looked again"),
+        ("3x = 20 - 5 = 15\nx = 7.5\nEach takes 7.5 stitches.", "7.5", "7.5"),
+    ],
+)
+def test_checked_working_is_doubted_only_for_a_number_from_nowhere(working, answer, final):
+    turns = [
+        "Action: check_sums()",
+        working,
+        f"Final Answer: {answer}",
+        "Final Answer: looked again",
+    ]
+    assert Agent(ScriptedModel(turns)).run("How many?").answer == final

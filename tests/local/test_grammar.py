@@ -6,10 +6,11 @@ import torch
 from pydantic import BaseModel
 
 from react_ui.dialects.formats import DIALECTS
-from react_ui.dialects.turn import turn_grammar, write_action, write_answer
+from react_ui.dialects.turn import turn_endings, turn_grammar, write_action, write_answer
 from react_ui.examples import examples_for
 from react_ui.models.local.grammar import Grammars, forbidden
-from react_ui.reader import Action, read
+from react_ui.models.protocol import Request
+from react_ui.reader import Action, Answer, read
 from react_ui.tools.builtin import default_tools, file_tools
 from react_ui.tools.tool import make_tool
 
@@ -104,3 +105,22 @@ def test_random_walks_through_the_grammar_are_read_as_calls(small_model, grammar
             matcher.consume_token(tokens[-1])
         text = small_model.tokenizer.decode(tokens, skip_special_tokens=True)
         assert isinstance(read(text, tools), Action), text
+
+
+@pytest.mark.parametrize("kind", [Answer, Action])
+def test_a_turn_that_runs_on_is_made_whole_in_time(small_model, dialect, kind):
+    python = TOOLS["code_interpreter"]
+    start = "Thought: " if kind is Answer else dialect.opening(python)
+    code = "\n".join(f"print({n})" for n in range(30))
+    turn = write_action(dialect, python, {"code": code}, "So on. " * 40 if kind is Answer else "")
+    roles = [("user", "Go."), ("assistant", turn)] * 2 + [("user", "Go.")]
+    request = Request(
+        [{"role": role, "content": content} for role, content in roles],
+        max_tokens=64,
+        grammar=turn_grammar(dialect, [python]),
+        endings=turn_endings(dialect),
+    )
+    chunks = list(small_model.generate(request))
+    text = "".join(chunk.text for chunk in chunks)
+    assert text.startswith(start) and isinstance(read(text, TOOLS), kind)
+    assert 32 <= sum(chunk.tokens for chunk in chunks) <= 64

@@ -139,7 +139,7 @@ def test_five_runs_are_tallied_and_the_bare_model_is_compared(visitor, model):
 class Hesitant(Script):
     def generate(self, request):
         if request.choices:
-            yield Chunk(odds=(0.1, 0.7, 0.2))
+            yield Chunk(odds=(0.1, 0.6, 0.05, 0.25))
         yield from super().generate(request)
 
 
@@ -164,7 +164,7 @@ def test_odds_are_shown_and_axe_finds_nothing_serious(start, visit, scheme):
     model.play(act("1 / 0"), *FORGETFUL_TURNS[:2], say("201 or 7"), say("5"))
     visitor.ask("Add these up.")
     expect(visitor.cards.first.locator(".choice")).to_have_text(
-        ["Calculator 70%", "Python 20%", "Answer now 10%"]
+        ["Calculator 60%", "Python 25%", "Answer now 10%", "Sum checker 5%"]
     )
     visitor.attach("sales.csv", b"item,price\ntea,3\n")
     expect(visitor.chat.locator("table")).to_be_visible()
@@ -177,3 +177,17 @@ def test_odds_are_shown_and_axe_finds_nothing_serious(start, visit, scheme):
     expect(visitor.trace.locator(".verdict")).to_have_count(2)
     visitor.idle()
     assert serious_findings(visitor) == []
+
+
+def test_checked_working_and_a_second_look_are_told_in_plain_words(visitor, model):
+    working = "Tickets: 3 \\times \\$12 = \\$30\n\n$30 + $8 = $38\n\nYou pay $\\boxed{38}$."
+    model.play("Action: check_sums()", working, say("You pay $45."), say("You pay $44."))
+    visitor.ask(TICKETS)
+    checked, doubted = visitor.cards.nth(0), visitor.cards.nth(1)
+    expect(checked.locator("summary")).to_contain_text("Had its sums checked: Some sums were wrong")
+    expect(checked.locator(".thought")).to_contain_text("Tickets: 3 × $12 = $30")
+    expect(doubted.locator("summary")).to_contain_text("Was asked to look again")
+    expect(doubted).to_contain_text("You pay $45 not from a tool")
+    expect(visitor.answers).to_have_text("You pay $44.")
+    checked.get_by_role("button", name="What the model saw").click()
+    expect(visitor.page.locator("pre.prompt")).to_contain_text("on the blank page")

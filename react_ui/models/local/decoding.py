@@ -8,11 +8,12 @@ import torch
 
 from react_ui.models.local.drafting import Drafter, Guesses
 from react_ui.models.local.engine import Engine
-from react_ui.models.local.grammar import forced
+from react_ui.models.local.grammar import completes, forced
 from react_ui.models.local.sampling import Sampler
 from react_ui.models.protocol import Request
 
 _ROWS_REMEMBERED = 64
+_TOKENS_TO_END_IN = 64
 
 
 class Decoder:
@@ -27,12 +28,16 @@ class Decoder:
         request: Request,
         matcher: llguidance.LLMatcher | None,
         ends: Collection[int],
+        endings: Sequence[list[int]],
         phrases: Guesses,
     ) -> None:
         self.tokens = list(prompt)
         self.complete = False
         self._engine, self._matcher, self._ends = engine, matcher, ends
         self._limit = len(prompt) + request.max_tokens
+        self._endings = endings
+        reserve = min(_TOKENS_TO_END_IN, request.max_tokens // 2) if endings else 0
+        self._end_from = self._limit - reserve
         self._sampler = Sampler(request)
         self._drafter = Drafter(ends, phrases)
         self._rows: deque[torch.Tensor] = deque(maxlen=_ROWS_REMEMBERED)
@@ -45,7 +50,9 @@ class Decoder:
     def advance(self) -> Generator[None, None, list[int]]:
         """The tokens that one pass settles."""
         start, matcher = len(self.tokens), self._matcher
-        most = self._limit - start - 1 if self._engine.rewinds else 0
+        if matcher and start >= self._end_from and (ending := self._end(matcher)):
+            return ending
+        most = self._end_from - start - 1 if self._engine.rewinds else 0
         draft = self._drafter.draft(self.tokens, matcher, most)
         rows = yield from self._engine.logits(self.tokens + draft, len(draft) + 1, self._identity)
         for row, guess in zip(rows, [*draft, None], strict=True):
@@ -63,6 +70,18 @@ class Decoder:
             if token != guess or self.complete:
                 break
         return self.tokens[start:]
+
+    def _end(self, matcher: llguidance.LLMatcher) -> list[int]:
+        """Makes the reply whole, if it is not, before its tokens run out."""
+        room = self._limit - len(self.tokens)
+        for ending in () if matcher.is_accepting() else self._endings:
+            if len(ending) <= room and completes(matcher, ending):
+                matcher.consume_tokens(ending)
+                self.tokens += ending
+                self._rows.clear()
+                self.complete = matcher.is_stopped()
+                return ending
+        return []
 
     def logits_after(self, tokens: Sequence[int]) -> Generator[None, None, torch.Tensor]:
         """For a start of what was just written, or else for a road not taken."""

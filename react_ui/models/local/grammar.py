@@ -19,6 +19,10 @@ class Grammars:
     def start(self, grammar: str) -> llguidance.LLMatcher:
         return self._compiled(grammar).deep_copy()
 
+    def encode(self, text: str) -> list[int]:
+        """As in the middle of a reply: some tokenizers add a space at the start."""
+        return self._tokenizer.tokenize_str(text)
+
     def _compile(self, grammar: str) -> llguidance.LLMatcher:
         matcher = llguidance.LLMatcher(self._tokenizer, llguidance.grammar_from("gbnf", grammar))
         if matcher.is_error():
@@ -29,6 +33,11 @@ class Grammars:
 def forbidden(matcher: llguidance.LLMatcher, width: int) -> torch.Tensor:
     bias = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
     return bias[:width] == 0
+
+
+def completes(matcher: llguidance.LLMatcher, tokens: list[int]) -> bool:
+    trial = matcher.deep_copy()
+    return trial.try_consume_tokens(tokens) == len(tokens) and trial.is_accepting()
 
 
 def forced(matcher: llguidance.LLMatcher | None) -> int | None:

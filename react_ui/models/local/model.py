@@ -78,7 +78,8 @@ class LocalModel:
             yield from _patiently(self.engine.logits(prompt, 1, request))
             return
         matcher = self._grammars.start(request.grammar) if request.grammar else None
-        decoder = Decoder(self.engine, prompt, request, matcher, self._ends, self._phrases)
+        endings = [self._grammars.encode(text) for text in request.endings] if matcher else []
+        decoder = Decoder(self.engine, prompt, request, matcher, self._ends, endings, self._phrases)
         stream = DecodeStream(skip_special_tokens=True)
         # Weighing a road not taken means going back, which a recurrent model cannot do cheaply.
         text, choices = "", request.choices if self.engine.rewinds else ()

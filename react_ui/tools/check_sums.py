@@ -17,8 +17,10 @@ def _check_sums(context: ToolContext) -> str:
     """Checks the sums in your thought. Use it for story problems."""
     working, checker = plain_maths(context.thought), _Checker()
     lines = list(filter(None, map(checker.check, sums_in(working))))
-    if not lines:
+    if "=" not in working and not lines:
         raise ToolError("The thought holds no sum to check. Work it out in Python.")
+    if not lines:  # sent to Python, a small model loses the algebra that it got right
+        return "Nothing was checked. No line is plain arithmetic, so the working stands."
     if not checker.slipped:
         return "\n".join(["These sums are right:", *lines])
     ending = working.rpartition("\n")[2]

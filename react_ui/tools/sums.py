@@ -10,7 +10,7 @@ _EQUALS = re.compile(r"(?<![<>!=])[=≈](?!=)")
 _BULLET = re.compile(r"[-*•] (?=\S)|\d{1,2}[.)] (?=\S)")
 _DIVIDING_FRACTION = re.compile(r"(?<=[/÷] )\d++/\d++")  # 24 / 3/4
 _WORD = r"[^\W\dπ][^\W\d]*+(?:['’-][^\W\d]++)*+['’]?"
-_NOTE = r"\((?:[^\W\d]{2}[^()]*+|\d++[ -][a-z]{2}(?:[a-z ]|-[a-z])*+)\)"  # 12 (on Monday)
+_NOTE = r"\((?:[^\W\d]-?[^\W\d][^()]*+|\d++[ -][a-z]{2}(?:[a-z ]|-[a-z])*+)\)"  # 12 (on Monday)
 _OPERATOR = r"[-+*/×÷^−]|(?<![^\W\d])x(?= ?[\d$(])|(?<=[\d%)] )(?:times|plus|minus|of)(?= [\d$(])"
 _TOKEN = re.compile(
     rf"(?P<unit>(?<=[\w%)]) ?{_NOTE}|/ ?(?!pi\b)(?=[^\W\dπ]-?[^\W\d]){_WORD})"
@@ -50,8 +50,8 @@ class _Side:
 
     parts: tuple[str, ...]
     words: tuple[str, ...]
-    opens: bool  # the text between two equals signs
-    closes: bool
+    opens: bool  # it comes straight after an equals sign, or starts the line
+    closes: bool  # it comes straight before one, or ends the line
     whole: bool  # nothing before it could belong to it
 
     @property
@@ -64,7 +64,8 @@ def sums_in(working: str) -> Iterator[Sum]:
     """In a chain, on one line or several, the first expression is paired with the last result."""
     asked: _Side | None = None
     label = ""
-    for line in working.split("\n"):
+    lines = working.split("\n")
+    for line in lines:
         bullet = _BULLET.match(line)
         first, *others = _EQUALS.split(line[bullet.end() :] if bullet else line)
         if not others:
@@ -80,6 +81,11 @@ def sums_in(working: str) -> Iterator[Sum]:
             # "2 * 3 + 4 = 6 + 4" simplifies the sum, but "2 * 3 = 6 + 4" runs on into another.
             if not (asked and opening and opening.closes and len(opening.parts) < len(asked.parts)):
                 asked = _ending(sides)
+    # The last sum may get its result only in words: "Total = 20 + 17", "So she has 37 pears."
+    if asked and [bool(_EQUALS.search(line)) for line in lines[-2:]] == [True, False]:
+        closing = _sides(lines[-1])
+        if len(closing) == 1 and closing[0].number:
+            yield Sum(_written(asked), closing[0].number, _plain(asked, closing[0]))
 
 
 def _goes_on(label: str, again: str) -> bool:

@@ -23,8 +23,9 @@ def check(thought):
             ["17 - 6 = 11", "4 x 2 = 8"],
         ),
         ("- Pens: 8 t-shirts * $1,200.50/t-shirt = $9,604", ["8 * 1,200.50 = 9604"]),
-        ("2. 17 (on Monday) + 15 (5-year-olds) = 32 kids", ["17 + 15 = 32"]),
+        ("2. 17 (on Monday) + 15 (5-year-olds) + 1 (T-Rex) = 33", ["17 + 15 + 1 = 33"]),
         ("Total = Pears + Figs\nTotal = 20 + 17\nAdd them:\nTotal = 37", ["20 + 17 = 37"]),
+        ("Total = 20 + 17\nSo she has 37 pears.", ["20 + 17 = 37"]),
         ("Cost = 2 * 76\n= 152 sheets", ["2 * 76 = 152"]),
         ("It is 180 - (30/100 * 180) = 180 - 54 = 126.", ["180 - (30 / 100 * 180) = 126"]),
         ("1/2 of the rest = (1/2) * 48 = 24", ["(1 / 2) * 48 = 24"]),
@@ -62,7 +63,7 @@ def test_a_number_that_is_later_a_true_result_is_no_longer_replaced():
 @pytest.mark.parametrize(
     "working",
     [
-        "There are 3 baskets.",
+        "Total = 20 + 17\nSo in 3 weeks she has 111 pears.",
         "3A + 30 = 45",
         "3x + 30 = 45",
         "x + 3 - 2 = 5",
@@ -81,8 +82,13 @@ def test_a_number_that_is_later_a_true_result_is_no_longer_replaced():
     ],
 )
 def test_what_might_be_misread_is_left_alone(working):
-    with pytest.raises(ToolError, match="no sum to check"):
-        check(working)
+    [reply] = check(working)
+    assert reply.startswith("Nothing was checked")
+
+
+def test_a_bare_guess_is_sent_to_python():
+    with pytest.raises(ToolError, match="Work it out in Python"):
+        check("There are 3 baskets.")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from react_ui.tools.tool import Tool
 MUST_ANSWER = f"You cannot use any more tools. Reply now with your {ANSWER_LABEL}"
 CUT_OFF = "Your reply was too long and was cut off, so nothing ran. Keep it shorter."
 NO_STEPS_LEFT = "No more actions were allowed, so nothing ran."
+STEP_BY_STEP = "Solve problems step by step."
 SUMMARISE = (
     "Summarise these working notes in one or two short sentences. Keep the facts and numbers"
     " that were found. Do not work out anything new."
@@ -22,8 +23,6 @@ def system_prompt(dialect: Dialect, tools: Mapping[str, Tool], instructions: str
         listed = "\n".join(f"- {_signature(tool)}: {tool.description}" for tool in tools.values())
         offer = f"Reply to small talk and general knowledge directly. For the rest, use:\n{listed}"
         parts += [offer, format_reminder(dialect)]
-    else:  # or a small model does the sums in its head, where nothing can check them
-        parts[0] += " Solve problems step by step."
     return "\n\n".join(filter(None, [*parts, instructions.strip()]))
 
 

@@ -12,6 +12,7 @@ from react_ui.tools.tool import Tool
 
 _REPLY_TOKENS = 1536
 _OBSERVATION_TOKENS = 700
+_SHORT_PROBLEM_CHARACTERS = 160
 _TOKENS_AROUND_A_MESSAGE = 6  # what a chat template adds, at most
 _CHARACTERS_IN_A_TOKEN = 16  # more than real text has, so nothing that would fit is cut unread
 
@@ -48,9 +49,16 @@ class Scratchpad:
         return messages
 
     def blank_page(self, run: Run) -> list[Message]:
-        """What the model would be given if it had no tools."""
+        """What the model would be given if it had no tools.
+
+        A small model does a short problem in its head, where nothing can check it, unless told
+        not to. A long one it works through unasked, and less well if told.
+        """
         asked = run.but(steps=(), summaries=())
-        return Scratchpad(self._model, {}, asked, self._history).messages(asked)
+        system, *rest = Scratchpad(self._model, {}, asked, self._history).messages(asked)
+        if len(run.question) < _SHORT_PROBLEM_CHARACTERS:
+            system = {"role": "system", "content": f"{system['content']} {prompts.STEP_BY_STEP}"}
+        return [system, *rest]
 
     def tokens(self, run: Run) -> int:
         """The size of the working: the latest summary and the steps since."""

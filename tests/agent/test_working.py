@@ -17,16 +17,20 @@ class Listening(ScriptedModel):
         return super().generate(request)
 
 
-def test_the_working_is_written_as_with_no_tools_and_then_checked():
+@pytest.mark.parametrize("story", ["", "I go to the cinema with two friends. " * 5])
+def test_the_working_is_written_as_with_no_tools_and_then_checked(story):
+    question = f"{story}What do I pay?"
     model = ScriptedModel([CHOICE, WORKING, "Final Answer: $44", "alone"])
     earlier = Run(question="I am Noor.", answer="Hello, Noor.")
-    events = list(Agent(model).stream("What do I pay?", history=[earlier]))
+    events = list(Agent(model).stream(question, history=[earlier]))
     run = events[-1].run
     step = run.steps[0]
-    Agent(model).run("What do I pay?", history=[earlier], tools=())
+    Agent(model).run(question, history=[earlier], tools=())
 
     assert [step.prompt, step.working_prompt, run.steps[1].prompt] == model.prompts[:3]
-    assert step.working_prompt == model.prompts[3]
+    told = " Solve problems step by step."
+    assert (told in step.working_prompt) == (not story)
+    assert step.working_prompt.replace(told, "") == model.prompts[3]
     assert step.thought == f"This is a story problem.\n{PLAIN}"
     assert step.text == f"{CHOICE}\n\n{WORKING}"
     assert (

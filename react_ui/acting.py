@@ -22,7 +22,7 @@ def act(
         refused = run.with_last(status="malformed", observation_by="app")
         yield observed(refused, f"{step.tool} is not on offer. Use: {', '.join(tools)}.", pad)
         return
-    if twin := _same_call(step, run.steps[:-1]):
+    if twin := _same_call(step, tool, run.steps[:-1]):
         repeated = run.with_last(status="repeated", observation_by="app")
         yield observed(repeated, prompts.repeated(twin.observation or ""), pad)
         return
@@ -60,11 +60,12 @@ def open_files(conversation: Sequence[Run]) -> tuple[Attachment, ...]:
     )
 
 
-def _same_call(step: Step, earlier: Sequence[Step]) -> Step | None:
+def _same_call(step: Step, tool: Tool, earlier: Sequence[Step]) -> Step | None:
     if step.action_by == "visitor":
         return None
     for other in reversed(earlier):
         same = (other.tool, other.arguments) == (step.tool, step.arguments)
+        same = same and (not tool.reads_working or other.thought == step.thought)
         if same and other.status in ("done", "tool_error"):
             return other
         if other.status == "done" and other.memory.value is not None:

@@ -12,7 +12,7 @@ from react_ui.tools.tool import Tool
 
 _REPLY_TOKENS = 1536
 _OBSERVATION_TOKENS = 700
-_SHORT_PROBLEM_CHARACTERS = 160
+_SHORT_PROBLEM_CHARACTERS = 100
 _TOKENS_AROUND_A_MESSAGE = 6  # what a chat template adds, at most
 _CHARACTERS_IN_A_TOKEN = 16  # more than real text has, so nothing that would fit is cut unread
 

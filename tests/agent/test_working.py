@@ -85,3 +85,9 @@ def test_long_working_is_summarised_and_its_result_stays(limit):
     assert len(run.summaries) == (limit < 1024)
     assert ("Tickets: 3 * $12" in model.prompts[-1]) == (limit == 1024)
     assert run.answer == "$44" and "36 + 8 = 44" in model.prompts[-1]
+
+
+def test_new_working_is_no_repeat():
+    turns = [f"Thought: So {n} * 7 = 41.\nAction: check_sums()" for n in (5, 6, 6)]
+    run = Agent(ScriptedModel([*turns, "Final Answer: 42"])).run("How many?")
+    assert [step.status for step in run.steps] == ["done", "done", "repeated", "answered"]

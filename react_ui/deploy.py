@@ -17,7 +17,7 @@ from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 from react_ui.settings import InputError
 
 _PACKAGE = Path(__file__).parent
-_PACKAGE_SUFFIXES = (".py", ".typed", ".css", ".html", ".js", ".json", ".toml")
+_PACKAGE_SUFFIXES = (".py", ".typed", ".css", ".html", ".js", ".json", ".toml", ".txt")
 _BESIDE_THE_PACKAGE = ("README.md", "app.py", "requirements.txt", "spaces_config.yaml")
 _ENTRY_POINT = """\
 from react_ui.config import Config

@@ -20,6 +20,7 @@ from react_ui.tools.tool import Tool
 from react_ui.working import working_due, write_working
 
 _CIRCLES_BEFORE_ANSWERING = 2
+_NEARLY_ALL = 0.8
 _FEWEST_REPLY_TOKENS = 32
 _FIELDS: dict[Literal["thought", "action", "answer"], str] = {
     "thought": "thought",
@@ -32,7 +33,7 @@ def think(
     run: Run, pad: Scratchpad, model: Model, tools: Mapping[str, Tool]
 ) -> Generator[Event, None, None]:
     started = time.perf_counter()
-    must_answer = _out_of_steps(run) or _stuck(run)
+    must_answer = _out_of_steps(run) or _stuck(run, pad)
     messages = pad.messages(run, must_answer)
     prompt = model.render(messages)
     max_tokens = min(pad.reply_tokens, model.context_tokens - model.count_tokens(prompt))
@@ -132,10 +133,12 @@ def _out_of_steps(run: Run) -> bool:
     return used >= run.settings.max_iterations
 
 
-def _stuck(run: Run) -> bool:
-    """It repeats its call, or writes until it is cut off, and the app's note has not helped."""
+def _stuck(run: Run, pad: Scratchpad) -> bool:
+    """It repeats its call, or writes until it is cut off or closed, and no reply has helped."""
     circling = [
-        step.status == "repeated" or (step.observation or "").startswith(prompts.CUT_OFF)
+        step.status == "repeated"
+        or (step.observation or "").startswith(prompts.CUT_OFF)
+        or (step.status == "tool_error" and step.tokens > _NEARLY_ALL * pad.reply_tokens)
         for step in run.steps[-_CIRCLES_BEFORE_ANSWERING:]
     ]
     return sum(circling) == _CIRCLES_BEFORE_ANSWERING

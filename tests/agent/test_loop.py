@@ -231,3 +231,9 @@ def test_file_tools_are_offered_once_a_file_is_attached_and_in_follow_ups(tmp_pa
 def test_bad_input_is_refused_at_once(question, options, cause):
     with pytest.raises(InputError, match=cause):
         Agent(ScriptedModel([])).stream(question, **options)
+
+
+def test_two_failures_that_fill_their_turns_force_an_answer():
+    turns = [calculate("1 +" * 700 + str(n) + " +") for n in (1, 2)]
+    run, _ = play(*turns, "Final Answer: No idea.", scratchpad_tokens=9999)
+    assert [step.must_answer for step in run.steps] == [False, False, True]

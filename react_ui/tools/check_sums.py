@@ -11,6 +11,7 @@ from react_ui.tools.sums import NUMBER, Sum, sums_in
 from react_ui.tools.tool import ToolContext, ToolError, make_tool
 
 _NUMBER = re.compile(rf"(?<![\w.]){NUMBER}")
+_MOST_PLACES_SAID = 5
 
 
 def _check_sums(context: ToolContext) -> str:
@@ -24,7 +25,7 @@ def _check_sums(context: ToolContext) -> str:
     if not checker.slipped:
         return "\n".join(["These sums are right:", *lines])
     ending = working.rpartition("\n")[2]
-    if (mended := checker.carry(ending, write_number)) != ending:
+    if (mended := checker.carry(ending, _in_a_sentence)) != ending:
         lines.append(mended)
     return "\n".join(["Some sums were wrong. Put right, they are:", *lines])
 
@@ -72,6 +73,13 @@ class _Checker:
 
 def _read(number: str) -> Fraction:
     return Fraction(number.replace(",", ""))
+
+
+def _in_a_sentence(value: Number) -> str:
+    """The model copies this into its answer, and nobody wants 2.57692307692308 biscuits."""
+    text = write_number(value)
+    endless = len(text.partition(".")[2]) > _MOST_PLACES_SAID
+    return write_number(round(value, 2)) if endless and abs(value) >= 1 else text
 
 
 def _as_operand(value: Number) -> str:

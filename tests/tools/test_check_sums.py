@@ -48,6 +48,13 @@ def test_a_slip_is_carried_to_the_end():
     assert check(working) == [WRONG, "28 * 1091 = 30548", "30548 + 52 = 30600", "She gets $30600."]
 
 
+@pytest.mark.parametrize(
+    ("division", "said"), [("67 / 26", "2.58"), ("67 / 32", "2.09375"), ("1 / 128", "0.0078125")]
+)
+def test_an_endless_result_is_rounded_in_the_closing_sentence(division, said):
+    assert check(f"{division} = 2.64\nEach has 2.64.")[-1] == f"Each has {said}."
+
+
 def test_a_slip_inside_a_chain_is_caught():
     assert check("2 * 17 + 4 = 36 + 4 = 40")[:2] == [WRONG, "2 * 17 + 4 = 38"]
 

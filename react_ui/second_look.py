@@ -6,9 +6,9 @@ from itertools import product
 
 from react_ui.numerals import find_numbers, rounding_to
 from react_ui.run import Run
+from react_ui.tools.sums import NUMBER
 
-_NUMBER = r"-?\d{1,60}(?:\.\d{1,60})?"
-_RESULT = re.compile(rf"\A({_NUMBER})\Z| = ({_NUMBER})%?$", re.MULTILINE)
+_RESULT = re.compile(rf"\A(-?{NUMBER})\Z| = (-?{NUMBER})%?$", re.MULTILINE)
 
 
 def contradicted_result(run: Run, answer: str) -> Decimal | None:
@@ -19,7 +19,7 @@ def contradicted_result(run: Run, answer: str) -> Decimal | None:
     results = _RESULT.findall((earlier[-1].observation or "").strip())
     if earlier[-1].status != "done" or not results:
         return None
-    result = Decimal("".join(results[-1]))
+    result = Decimal("".join(results[-1]).replace(",", ""))
     given = [number.readings for number in find_numbers(answer, prose=True)]
     size = result.copy_abs()  # "5 fewer" may stand for -5
     wholes = [size.to_integral_value(way) for way in (ROUND_FLOOR, ROUND_CEILING)]  # 3.2 buses

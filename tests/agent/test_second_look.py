@@ -72,3 +72,10 @@ def test_checked_working_is_doubted_only_for_a_number_from_nowhere(working, answ
         "Final Answer: looked again",
     ]
     assert Agent(ScriptedModel(turns)).run("How many?").answer == final
+
+
+def test_a_result_that_code_printed_with_commas_is_one_number():
+    code = 'Action: code_interpreter\nAction Input: print(f"{1234 * 1000:,}")'
+    model = ScriptedModel([code, "Final Answer: 123,400", "Final Answer: 1234000"])
+    assert Agent(model).run("How many?").answer == "1234000"
+    assert "the result is 1,234,000" in model.prompts[-1]

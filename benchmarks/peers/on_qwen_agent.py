@@ -1,10 +1,10 @@
-"""Qwen-Agent's ReActChat on its transformers back end, with our calculator."""
+"""Qwen-Agent's ReActChat on its transformers back end, with our calculator, held as smolagents is."""
 
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from qwen_agent.agents import ReActChat
+from qwen_agent.agents import ReActChat, react_chat
 from qwen_agent.llm.schema import Message
 from qwen_agent.llm.transformers_llm import Transformers
 from qwen_agent.tools.base import BaseTool
@@ -40,6 +40,7 @@ class OnTransformers5(Transformers):
 
 
 def solver(name: str) -> Callable[[Case], Attempt]:
+    react_chat.MAX_LLM_CALL_PER_RUN = 3
     agent = ReActChat([Calculator()], OnTransformers5({"model": name}))
 
     def solve(case: Case) -> Attempt:

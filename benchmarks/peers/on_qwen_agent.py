@@ -1,4 +1,4 @@
-"""Qwen-Agent's ReActChat on its transformers back end, with our calculator, held as smolagents is."""
+"""Qwen-Agent's ReActChat on its transformers back end, with our calculator."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -40,7 +40,7 @@ class OnTransformers5(Transformers):
 
 
 def solver(name: str) -> Callable[[Case], Attempt]:
-    react_chat.MAX_LLM_CALL_PER_RUN = 3
+    react_chat.MAX_LLM_CALL_PER_RUN = 3  # as smolagents is held
     agent = ReActChat([Calculator()], OnTransformers5({"model": name}))
 
     def solve(case: Case) -> Attempt:

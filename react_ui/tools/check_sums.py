@@ -79,7 +79,7 @@ def _in_a_sentence(value: Number) -> str:
     """The model copies this into its answer, and nobody wants 2.57692307692308 biscuits."""
     text = write_number(value)
     endless = len(text.partition(".")[2]) > _MOST_PLACES_SAID
-    return write_number(round(Fraction(value), 2)) if endless and abs(value) >= 1 else text
+    return write_number(round(Fraction(value), 2)) if endless and not -1 < value < 1 else text
 
 
 def _as_operand(value: Number) -> str:

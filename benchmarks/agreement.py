@@ -11,8 +11,8 @@ from unittest.mock import patch
 import torch
 
 from react_ui import Agent, load_model
+from react_ui.cli.evaluation.cases import read_cases
 from react_ui.config import Precision
-from react_ui.evaluation.cases import read_cases
 from react_ui.models.local.model import LocalModel
 
 

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from react_ui.files import attach
 from react_ui.run import Attachment
-from react_ui.tools.query_table import query_table
-from react_ui.tools.search_documents import search_documents
+from react_ui.tools.files.query_table import query_table
+from react_ui.tools.files.search_documents import search_documents
 from react_ui.tools.tool import Tool, ToolContext, ToolResult
 
 HEADER = ["order_id", "day", "region", "customer", "units", "price"]

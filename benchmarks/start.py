@@ -11,7 +11,8 @@ import time
 
 START = """
 import resource
-from react_ui import Agent, load_model
+from react_ui import Agent
+from react_ui import load_model
 Agent(load_model()).warm()
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """

@@ -1,4 +1,4 @@
-from react_ui.cli import main
+from react_ui.cli.command import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
-from react_ui.settings import InputError, explain_invalid
+from react_ui.errors import InputError, explain_invalid
 
 Precision = Literal["auto", "int8", "fp16", "float32"]
 

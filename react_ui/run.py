@@ -8,7 +8,8 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 from pydantic_core import from_json, to_json
 
-from react_ui.settings import InputError, Settings, explain_invalid
+from react_ui.errors import InputError, explain_invalid
+from react_ui.settings import Settings
 
 FORMAT = "react-ui-run"
 FORMAT_VERSION = 1

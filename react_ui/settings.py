@@ -4,13 +4,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from react_ui.errors import InputError, explain_invalid
+
 DialectName = Literal["action_input", "json", "call"]
 
 MAX_QUESTION_CHARACTERS = 8_000
-
-
-class InputError(ValueError):
-    """Something a person gave cannot be used. The message is fit to show them."""
 
 
 class Settings(BaseModel):
@@ -100,9 +98,3 @@ def check_question(question: object) -> str:
 def whole_characters(text: str) -> str:
     """Half a surrogate pair can be neither tokenised nor saved."""
     return text.encode(errors="replace").decode()
-
-
-def explain_invalid(error: ValidationError) -> str:
-    """The first few faults, each as "where: what", without pydantic's links."""
-    faults = [(".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors()[:3]]
-    return "; ".join(f"{where}: {what}" if where else what for where, what in faults)

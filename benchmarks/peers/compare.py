@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from react_ui import Agent, load_model
-from react_ui.evaluation.cases import Case, read_cases
-from react_ui.evaluation.results import Attempt, attempt, evaluate
+from react_ui.cli.evaluation.cases import Case, read_cases
+from react_ui.cli.evaluation.results import Attempt, attempt, evaluate
 from react_ui.models.loading import CPU_MODEL
 from react_ui.models.protocol import Model
 

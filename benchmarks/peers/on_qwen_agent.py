@@ -9,9 +9,9 @@ from qwen_agent.llm.schema import Message
 from qwen_agent.llm.transformers_llm import Transformers
 from qwen_agent.tools.base import BaseTool
 
-from react_ui.evaluation.cases import Case
-from react_ui.evaluation.results import Attempt
-from react_ui.tools.calculator import calculator
+from react_ui.cli.evaluation.cases import Case
+from react_ui.cli.evaluation.results import Attempt
+from react_ui.tools.maths.calculator import calculator
 from react_ui.tools.tool import ToolContext
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from smolagents import ActionStep, CodeAgent, LogLevel, TransformersModel
 
-from react_ui.evaluation.cases import Case
-from react_ui.evaluation.results import Attempt
+from react_ui.cli.evaluation.cases import Case
+from react_ui.cli.evaluation.results import Attempt
 
 
 def solver(name: str) -> Callable[[Case], Attempt]:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from react_ui.explain.numbers import origin_of, places_in
-from react_ui.numerals import find_numbers
 from react_ui.run import Run, Step
+from react_ui.tools.maths.numerals import find_numbers
 
 
 def first_difference(runs: Sequence[Run], wording: bool = False) -> int | None:

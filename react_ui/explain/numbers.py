@@ -8,8 +8,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from react_ui.explain.wording import readable
-from react_ui.numerals import Number, find_numbers, rounding_to
 from react_ui.run import Run
+from react_ui.tools.maths.numerals import Number, find_numbers, rounding_to
 
 _WORDS = {
     **{word: value for value, word in enumerate(("zero", "one", "two", "three", "four", "five"))},

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from react_ui.explain.markup import button, join, tag
 from react_ui.explain.numbers import Place, origin_of
-from react_ui.numerals import Number, find_numbers
+from react_ui.tools.maths.numerals import Number, find_numbers
 
 _NOT_EMPHASIS = re.compile(r"_+|(?<=[A-Za-z\d)])\*+(?=[A-Za-z\d(])")
 

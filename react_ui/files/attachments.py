@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from react_ui.errors import InputError
 from react_ui.files import limits
 from react_ui.files.content import Document, Preview, Table
 from react_ui.files.describe import describe_document, describe_tables, type_label
@@ -19,7 +20,6 @@ from react_ui.files.names import unused_name
 from react_ui.files.text import counted, shorten, tidy
 from react_ui.files.worker import Aborted, run_isolated
 from react_ui.run import Attachment, Unsaved
-from react_ui.settings import InputError
 
 _LARGE_FILE_BYTES = 5 * 2**20
 _one_large_file_at_a_time = threading.Lock()

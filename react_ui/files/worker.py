@@ -17,7 +17,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from react_ui.settings import InputError
+from react_ui.errors import InputError
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx2
 
-from react_ui.models.protocol import ModelError
+from react_ui.errors import ModelError
 
 RETRY_SECONDS = (0.5, 1.0, 2.0)
 LONGEST_RETRY_AFTER = 20

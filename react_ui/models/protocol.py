@@ -5,10 +5,6 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, TypedDict
 
 
-class ModelError(RuntimeError):
-    """The model cannot load or go on. The message says what to do, and is fit to show."""
-
-
 class Message(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str

@@ -7,10 +7,11 @@ from contextlib import aclosing
 from queue import SimpleQueue
 from typing import Any
 
+from react_ui.errors import ModelError
 from react_ui.models.connection import Connection, Refused, in_background
 from react_ui.models.counting import token_counter
-from react_ui.models.protocol import Chunk, Message, ModelError, Request, plain_transcript
-from react_ui.models.wrapper import News, relayed
+from react_ui.models.protocol import Chunk, Message, Request, plain_transcript
+from react_ui.models.sharing.wrapper import News, relayed
 
 _ASSUMED_CONTEXT = 4096  # Ollama's default, past which it drops old messages without a word
 _TEMPLATE_ALLOWANCE = 128  # the server adds its chat template, which is not counted here

@@ -1,11 +1,11 @@
 """The built-in tools that keep everything on this machine."""
 
-from react_ui.tools.calculator import calculator
-from react_ui.tools.check_sums import check_sums
-from react_ui.tools.code_interpreter import code_interpreter
-from react_ui.tools.plot import plot
-from react_ui.tools.query_table import query_table
-from react_ui.tools.search_documents import search_documents
+from react_ui.tools.files.plot import plot
+from react_ui.tools.files.query_table import query_table
+from react_ui.tools.files.search_documents import search_documents
+from react_ui.tools.maths.calculator import calculator
+from react_ui.tools.maths.check_sums import check_sums
+from react_ui.tools.python.code_interpreter import code_interpreter
 from react_ui.tools.tool import Tool
 
 

@@ -16,10 +16,10 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
+from react_ui.errors import InputError
 from react_ui.run import Picture
-from react_ui.settings import InputError
 from react_ui.tools.awaiting import unless_cancelled
-from react_ui.tools.foreign import tool_from_schema
+from react_ui.tools.external.foreign import tool_from_schema
 from react_ui.tools.tool import Arguments, Tool, ToolContext, ToolError, ToolResult
 
 if TYPE_CHECKING:

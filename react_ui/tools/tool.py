@@ -8,8 +8,8 @@ from typing import Any, Literal, get_type_hints
 
 from pydantic import ConfigDict, Field, ValidationError, create_model
 
+from react_ui.errors import InputError, explain_invalid
 from react_ui.run import Attachment, Picture, Source, Step
-from react_ui.settings import InputError, explain_invalid
 
 Arguments = dict[str, Any]
 

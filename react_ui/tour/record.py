@@ -7,12 +7,12 @@ from collections import deque
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from react_ui.agent import Agent
+from react_ui.agent.loop import Agent
+from react_ui.errors import InputError
 from react_ui.explain.numbers import Place, origin_of
 from react_ui.models.protocol import Model
-from react_ui.numerals import find_numbers
 from react_ui.run import Run
-from react_ui.settings import InputError
+from react_ui.tools.maths.numerals import find_numbers
 from react_ui.tour import RECORDINGS, Lesson, Try, lessons
 
 _log = logging.getLogger(__name__)

@@ -8,9 +8,10 @@ from typing import Any
 import gradio as gr
 from gradio.events import api
 
+from react_ui.errors import InputError
 from react_ui.events import Decided
 from react_ui.run import Run
-from react_ui.settings import InputError, Settings, check_question, make_settings
+from react_ui.settings import Settings, check_question, make_settings
 from react_ui.ui.limits import MAX_API_RUNS_EACH, Room
 from react_ui.ui.loader import Loader
 from react_ui.ui.running import Pace

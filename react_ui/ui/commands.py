@@ -6,8 +6,9 @@ from typing import Any, Literal
 import json5
 from pydantic import Field, JsonValue
 
+from react_ui.errors import InputError
 from react_ui.run import Run, Value
-from react_ui.settings import MAX_QUESTION_CHARACTERS, InputError, Settings, check_question
+from react_ui.settings import MAX_QUESTION_CHARACTERS, Settings, check_question
 from react_ui.tools.tool import Tool, ToolError
 from react_ui.ui.conversations import Conversation, Entry
 

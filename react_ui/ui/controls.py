@@ -7,10 +7,10 @@ import gradio as gr
 from gradio.components import Component
 from markupsafe import Markup
 
+from react_ui.agent.startup import WEB_TOOLS
 from react_ui.explain.markup import tag
 from react_ui.explain.wording import tool_words
 from react_ui.settings import Settings
-from react_ui.startup import WEB_TOOLS
 from react_ui.tools.tool import Tool
 
 _FIELDS = Settings.model_json_schema()["properties"]

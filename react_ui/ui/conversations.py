@@ -6,10 +6,10 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
+from react_ui.errors import InputError
 from react_ui.explain.numbers import Place
 from react_ui.files import release
 from react_ui.run import Attachment, Run
-from react_ui.settings import InputError
 from react_ui.ui import limits
 
 Kind = Literal["asked", "opened", "what_if", "five_times", "no_tools"]

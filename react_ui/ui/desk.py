@@ -10,13 +10,13 @@ from gradio.data_classes import DataWithFiles
 from pydantic import Field, ValidationError, validate_call
 
 from react_ui import tour
+from react_ui.errors import InputError, explain_invalid
 from react_ui.explain.export import export_html
 from react_ui.explain.markup import tag
 from react_ui.explain.views import Painter
 from react_ui.explain.wording import tool_words
 from react_ui.files import MAX_FILE_BYTES, MAX_FILES, attach, release
 from react_ui.run import Run, Value
-from react_ui.settings import InputError, explain_invalid
 from react_ui.ui import limits
 from react_ui.ui.commands import TIMES
 from react_ui.ui.conversations import Conversation, Conversations, Entry, Kind

@@ -9,9 +9,9 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from react_ui.errors import InputError
 from react_ui.files import MAX_FILE_BYTES
 from react_ui.run import MAX_SAVED_BYTES, Run
-from react_ui.settings import InputError
 
 MAX_RUNS = 320  # under way or waiting for the model, over all visitors
 MAX_API_RUNS_EACH = 4

@@ -5,12 +5,12 @@ import threading
 import traceback
 from collections.abc import Callable, Generator, Sequence
 
-from react_ui.agent import Agent
+from react_ui.agent.loop import Agent
+from react_ui.errors import InputError, ModelError
 from react_ui.events import Event, Finished, Waiting
 from react_ui.models.loading import Progress
-from react_ui.models.protocol import Model, ModelError
+from react_ui.models.protocol import Model
 from react_ui.run import Run
-from react_ui.settings import InputError
 from react_ui.tools.tool import Tool
 
 _log = logging.getLogger(__name__)

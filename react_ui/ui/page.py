@@ -12,10 +12,11 @@ from gradio.themes.utils.fonts import LocalFont
 from markupsafe import Markup
 from pydantic import ValidationError
 
+from react_ui.errors import InputError, explain_invalid
 from react_ui.explain import export, wording
 from react_ui.explain.markup import button, join, tag
 from react_ui.files import SUFFIXES
-from react_ui.settings import InputError, explain_invalid, make_settings
+from react_ui.settings import make_settings
 from react_ui.ui import controls
 from react_ui.ui.api import add_ask
 from react_ui.ui.commands import Command

@@ -13,14 +13,14 @@ from functools import partial
 import gradio as gr
 from starlette.middleware import Middleware
 
+from react_ui.agent.startup import model_for, tools_for, tools_on_at_start
 from react_ui.config import Config
+from react_ui.errors import InputError
 from react_ui.files import MAX_FILE_BYTES
 from react_ui.models.protocol import Model
-from react_ui.models.zero_gpu import on_zero_gpu
-from react_ui.settings import InputError
-from react_ui.startup import model_for, tools_for, tools_on_at_start
+from react_ui.models.sharing.zero_gpu import on_zero_gpu
 from react_ui.tools.builtin import file_tools
-from react_ui.tools.plugins import as_tool
+from react_ui.tools.external.plugins import as_tool
 from react_ui.tools.tool import Tool
 from react_ui.ui import limits
 from react_ui.ui.conversations import Conversations

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from react_ui import Run, ScriptedModel
-from react_ui.cli import main
-from react_ui.evaluation.cases import Case
-from react_ui.evaluation.results import interval
+from react_ui.cli.command import main
+from react_ui.cli.evaluation.cases import Case
+from react_ui.cli.evaluation.results import interval
 
 SUM = ["Thought: Add.\nAction: calculator\nAction Input: 2 + 3", "Final Answer: It is 5."]
 
@@ -20,7 +20,7 @@ def script(monkeypatch, tmp_path):
 
     def script(*turns):
         model = ScriptedModel(turns)
-        monkeypatch.setattr("react_ui.startup.load_model", lambda *_, **options: model)
+        monkeypatch.setattr("react_ui.agent.startup.load_model", lambda *_, **options: model)
         return model
 
     return script
@@ -138,5 +138,5 @@ def test_the_interval_is_wilsons():
 
 
 def test_importing_loads_neither_torch_nor_gradio():
-    code = "import sys, react_ui.cli; print({'torch', 'gradio'} & set(sys.modules))"
+    code = "import sys, react_ui.cli.command; print({'torch', 'gradio'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from react_ui import Run, Step
 from react_ui.explain.numbers import Place, origin_of, places_in
-from react_ui.numerals import find_numbers
+from react_ui.tools.maths.numerals import find_numbers
 
 
 def unsourced(answer, result, question="What is it?"):

@@ -6,7 +6,7 @@ import zlib
 import openpyxl
 
 from react_ui.files import attach
-from react_ui.tools.query_table import query_table
+from react_ui.tools.files.query_table import query_table
 from react_ui.tools.tool import ToolContext, ToolError, ToolResult
 
 

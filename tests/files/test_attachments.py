@@ -7,9 +7,9 @@ import pytest
 from file_samples import ask, attached, saved, use, workbook
 
 from react_ui import Agent, ScriptedModel
+from react_ui.errors import InputError
 from react_ui.files import MAX_FILE_BYTES, attach, preview, release, table_csv_paths, told_apart
-from react_ui.settings import InputError
-from react_ui.tools.query_table import query_table
+from react_ui.tools.files.query_table import query_table
 
 
 def test_the_agent_answers_from_a_table(tmp_path):
@@ -87,7 +87,7 @@ def test_a_workbook_that_breaks_its_reader_costs_only_itself(tmp_path):
 
 def test_importing_the_tools_loads_no_heavy_library():
     code = (
-        "import sys, react_ui.tools.plot, react_ui.tools.search_documents;"
+        "import sys, react_ui.tools.files.plot, react_ui.tools.files.search_documents;"
         "print({'duckdb', 'matplotlib', 'pypdfium2', 'docx', 'chardet'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

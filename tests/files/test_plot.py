@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from file_samples import attached, use
 
-from react_ui.tools.plot import plot
+from react_ui.tools.files.plot import plot
 
 TABLE = """\
 day,month,shop,units,price

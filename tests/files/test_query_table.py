@@ -3,8 +3,8 @@ import threading
 import pytest
 from file_samples import ask, attached, use
 
-from react_ui.tools import query_table as module
-from react_ui.tools.query_table import query_table
+from react_ui.tools.files import query_table as module
+from react_ui.tools.files.query_table import query_table
 from react_ui.tools.tool import ToolContext, ToolError
 
 TABLE = """\

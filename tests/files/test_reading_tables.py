@@ -4,8 +4,8 @@ import json
 import pytest
 from file_samples import ask, attached, saved, workbook
 
+from react_ui.errors import InputError
 from react_ui.files import preview
-from react_ui.settings import InputError
 
 CLEAN = """\
 day,city,units,price

@@ -2,9 +2,9 @@ import docx
 import pytest
 from file_samples import attached, pdf, saved, use
 
+from react_ui.errors import InputError
 from react_ui.files import preview
-from react_ui.settings import InputError
-from react_ui.tools.search_documents import search_documents
+from react_ui.tools.files.search_documents import search_documents
 
 FILLER = "The committee met again and talked about the weather for a long while."
 

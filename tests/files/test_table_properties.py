@@ -7,6 +7,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from react_ui.errors import InputError
 from react_ui.files.content import Column, Table
 from react_ui.files.documents.load import load_document
 from react_ui.files.documents.terms import terms
@@ -14,7 +15,6 @@ from react_ui.files.sql.repair import repair
 from react_ui.files.tables.dates import read_date
 from react_ui.files.tables.load import load_tables
 from react_ui.files.tables.numbers import read_number
-from react_ui.settings import InputError
 
 quick = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 slow = settings(quick, max_examples=40)

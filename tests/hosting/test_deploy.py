@@ -9,9 +9,9 @@ import yaml
 from huggingface_hub import constants
 from stand_in import serving
 
-from react_ui import deploy as module
-from react_ui.deploy import app_files, deploy
-from react_ui.settings import InputError
+from react_ui.cli import deploy as module
+from react_ui.cli.deploy import app_files, deploy
+from react_ui.errors import InputError
 
 ROOT = Path(__file__).parents[2]
 
@@ -91,7 +91,7 @@ def test_leaves_another_app_alone(hub):
 
 
 def test_a_dry_run_lists_the_files_and_sends_nothing(hub):
-    assert "\n  react_ui/agent.py\n" in deploy("ada/demo", dry_run=True)
+    assert "\n  react_ui/agent/loop.py\n" in deploy("ada/demo", dry_run=True)
     assert not hub.calls
 
 

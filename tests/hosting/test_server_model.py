@@ -11,9 +11,10 @@ from stand_in import serving
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from react_ui import Agent
+from react_ui.errors import ModelError
 from react_ui.models import connection
 from react_ui.models.counting import estimate_tokens
-from react_ui.models.protocol import ModelError, Request
+from react_ui.models.protocol import Request
 from react_ui.models.server import ServerModel
 
 KEY = "sk-made-up-for-this-test"
@@ -270,7 +271,7 @@ def test_never_imports_torch(server):
 import sys
 from react_ui import Agent
 from react_ui.config import Config
-from react_ui.startup import model_for
+from react_ui.agent.startup import model_for
 print(Agent(model_for(Config(base_url={server.url!r}))).run("2 + 3?").answer)
 print(sys.modules.keys() & {{"torch", "transformers"}})
 """

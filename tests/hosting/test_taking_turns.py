@@ -6,9 +6,10 @@ from contextlib import closing
 import pytest
 
 from react_ui import Agent, ScriptedModel
+from react_ui.errors import ModelError
 from react_ui.events import Observed, Waiting
-from react_ui.models.protocol import Chunk, ModelError, Request
-from react_ui.models.turns import TakingTurns
+from react_ui.models.protocol import Chunk, Request
+from react_ui.models.sharing.turns import TakingTurns
 
 ASK = Request([{"role": "user", "content": "Hi"}], 9)
 

@@ -9,7 +9,7 @@ import pytest
 from stand_in import serving
 
 from react_ui.models.protocol import Request
-from react_ui.models.zero_gpu import on_zero_gpu, seconds_for
+from react_ui.models.sharing.zero_gpu import on_zero_gpu, seconds_for
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,9 @@ from types import SimpleNamespace
 sys.modules["torch"] = None  # `spaces` then schedules and forks, but moves no weights
 
 from react_ui import Agent, ScriptedModel  # noqa: E402
-from react_ui.models.protocol import Chunk, ModelError, Request  # noqa: E402
-from react_ui.models.zero_gpu import load_on_zero_gpu  # noqa: E402
+from react_ui.errors import ModelError  # noqa: E402
+from react_ui.models.protocol import Chunk, Request  # noqa: E402
+from react_ui.models.sharing.zero_gpu import load_on_zero_gpu  # noqa: E402
 
 
 class Model(ScriptedModel):

@@ -6,11 +6,11 @@ import torch
 from pydantic import BaseModel
 
 from react_ui.dialects.formats import DIALECTS
+from react_ui.dialects.reader import Action, Answer, read
 from react_ui.dialects.turn import turn_endings, turn_grammar, write_action, write_answer
-from react_ui.examples import examples_for
 from react_ui.models.local.grammar import Grammars, forbidden
 from react_ui.models.protocol import Request
-from react_ui.reader import Action, Answer, read
+from react_ui.prompt.examples import examples_for
 from react_ui.tools.builtin import default_tools, file_tools
 from react_ui.tools.tool import make_tool
 

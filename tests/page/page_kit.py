@@ -4,7 +4,8 @@ import time
 
 from playwright.sync_api import expect
 
-from react_ui import ScriptedModel, prompts
+from react_ui import ScriptedModel
+from react_ui.prompt import words
 
 
 def act(expression, thought="I work it out.", tool="calculator"):
@@ -43,7 +44,7 @@ class Script(ScriptedModel):
         self._seconds_per_token = seconds_per_token
 
     def _next_turn(self, prompt):
-        if prompts.SUMMARISE in prompt:
+        if words.SUMMARISE in prompt:
             return "Some sums were done."
         return self.turns.pop(0) if self.turns else None
 

@@ -7,7 +7,7 @@ import pytest
 from page_kit import LONG_THOUGHT, TICKET_TURNS, TICKETS, Script, act, python, say, until
 from playwright.sync_api import expect
 
-from react_ui.models.protocol import ModelError
+from react_ui.errors import ModelError
 
 WATCH_TRACE = """() => {
     window.seen = new Set();

@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 
 from react_ui import InputError, Run, ScriptedModel
 from react_ui.config import Config
-from react_ui.models.turns import TakingTurns
+from react_ui.models.sharing.turns import TakingTurns
 from react_ui.ui import limits
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from react_ui.cli import _parser
+from react_ui.cli.command import _parser
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -9,7 +9,7 @@ import pytest
 from reader_tools import TOOLS, in_each_format
 from test_reader_turns import CASES, CONVERSION, SUM
 
-from react_ui.reader import Action, Answer, Preview, Retry, preview, read
+from react_ui.dialects.reader import Action, Answer, Preview, Retry, preview, read
 
 ORDINARY_LINES = [
     "",

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from reader_tools import PLAIN_TOOLS, TOOLS
 
-from react_ui.reader import Action, Answer, Retry, read
+from react_ui.dialects.reader import Action, Answer, Retry, read
 
 LINES = Path(__file__).with_name("model_turns.jsonl").read_text(encoding="utf-8").splitlines()
 CASES = [json.loads(line) for line in LINES]

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from react_ui.tools.arithmetic import FUNCTIONS
-from react_ui.tools.calculator import calculator
+from react_ui.tools.maths.arithmetic import FUNCTIONS
+from react_ui.tools.maths.calculator import calculator
 from react_ui.tools.tool import ToolContext, ToolError
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from react_ui.latex import plain_maths, settled
-from react_ui.tools.check_sums import check_sums
-from react_ui.tools.sums import sums_in
+from react_ui.tools.maths.check_sums import check_sums
+from react_ui.tools.maths.latex import plain_maths, settled
+from react_ui.tools.maths.sums import sums_in
 from react_ui.tools.tool import ToolContext, ToolError
 
 RIGHT, WRONG = "These sums are right:", "Some sums were wrong. Put right, they are:"

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from react_ui import Agent, Run, ScriptedModel
-from react_ui.tools import code_interpreter as interpreter
-from react_ui.tools import sandbox
-from react_ui.tools.code_interpreter import code_interpreter
-from react_ui.tools.snippet import prepare
+from react_ui.tools.python import code_interpreter as interpreter
+from react_ui.tools.python import sandbox
+from react_ui.tools.python.code_interpreter import code_interpreter
+from react_ui.tools.python.snippet import prepare
 from react_ui.tools.tool import ToolContext
 
 

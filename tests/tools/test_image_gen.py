@@ -7,8 +7,8 @@ from huggingface_hub import constants
 from huggingface_hub.inference._providers import PROVIDERS
 from PIL import Image
 
-from react_ui.tools import image_gen
-from react_ui.tools.image_gen import make_image_gen
+from react_ui.tools.web import image_gen
+from react_ui.tools.web.image_gen import make_image_gen
 
 
 @pytest.fixture(autouse=True)

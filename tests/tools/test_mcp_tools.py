@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from react_ui import Agent, ScriptedModel
-from react_ui.settings import InputError
+from react_ui.errors import InputError
 from react_ui.tools import mcp
 from react_ui.tools.mcp import mcp_tools
 from react_ui.tools.tool import ToolContext, ToolError

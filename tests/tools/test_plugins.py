@@ -7,8 +7,8 @@ from langchain_core.tools import BaseTool, StructuredTool, tool
 from langchain_core.tools import Tool as OneStringTool
 
 from react_ui import Agent, ScriptedModel
-from react_ui.settings import InputError
-from react_ui.tools.plugins import as_tool, load_tools
+from react_ui.errors import InputError
+from react_ui.tools.external.plugins import as_tool, load_tools
 from react_ui.tools.tool import ToolContext, ToolError
 
 

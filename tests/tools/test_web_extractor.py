@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from react_ui import Agent, ScriptedModel
 from react_ui.run import Source, Step
-from react_ui.tools import web_extractor as extractor
-from react_ui.tools.known_urls import find_known
 from react_ui.tools.tool import ToolContext, ToolError
-from react_ui.tools.web_extractor import web_extractor
+from react_ui.tools.web import web_extractor as extractor
+from react_ui.tools.web.known_urls import find_known
+from react_ui.tools.web.web_extractor import web_extractor
 
 PROSE = "Otters hold hands while they sleep, so that the current does not part them. " * 5
 PAGE = f"""<html><head><title>Otters</title><script>track()</script></head><body>

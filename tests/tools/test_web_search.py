@@ -3,8 +3,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from ddgs.engines import ENGINES
 
-from react_ui.tools import web_search
-from react_ui.tools.web_search import make_web_search
+from react_ui.tools.web import web_search
+from react_ui.tools.web.web_search import make_web_search
 
 WIKI = "/en/w/api.php"
 NOTHING = {"batchcomplete": True}

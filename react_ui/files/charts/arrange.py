@@ -7,11 +7,11 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
+from react_ui.errors import InputError
 from react_ui.files.sql.query import Result
 from react_ui.files.sql.results import show
 from react_ui.files.tables.dates import MONTHS
 from react_ui.files.text import shorten
-from react_ui.settings import InputError
 
 Kind = Literal["bar", "line", "scatter"]
 

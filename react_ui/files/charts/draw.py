@@ -11,13 +11,13 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+from react_ui.errors import InputError
 from react_ui.files.charts.arrange import MAX_POINTS, Chart, Kind, arrange, is_number
 from react_ui.files.content import Table
 from react_ui.files.sql.query import select
 from react_ui.files.sql.results import render, show
 from react_ui.files.text import counted, shorten
 from react_ui.run import Picture
-from react_ui.settings import InputError
 
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#8c6d31"]
 _STYLE: dict[Any, Any] = {

@@ -7,10 +7,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from react_ui.errors import InputError
 from react_ui.files.content import Passage
 from react_ui.files.limits import MAX_DOCUMENT_CHARACTERS, MAX_PAGES
 from react_ui.files.text import read_text, tidy
-from react_ui.settings import InputError
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "title"}
 _UNSEEN = ["script", "style", "template", "noscript", "svg", "nav"]

@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from react_ui.errors import InputError
 from react_ui.files.content import Document, Passage
 from react_ui.files.documents.formats import check_length, read_paragraphs
 from react_ui.files.documents.terms import terms
 from react_ui.files.text import counted, listed
-from react_ui.settings import InputError
 
 # In bytes of UTF-8, which follow the count of tokens better than characters do.
 _PASSAGE_BYTES = 420

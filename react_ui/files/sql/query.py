@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from react_ui.errors import InputError
 from react_ui.files.content import Table
 from react_ui.files.sql.database import literal, open_tables
 from react_ui.files.sql.draft import Draft
@@ -12,7 +13,6 @@ from react_ui.files.sql.hints import explain_error, explain_miss, find_misses, l
 from react_ui.files.sql.repair import repair
 from react_ui.files.sql.results import render
 from react_ui.files.text import shorten
-from react_ui.settings import InputError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from react_ui.errors import InputError
 from react_ui.files.content import Column, Table
 from react_ui.files.sql.draft import ARITHMETIC, STRING, Draft
 from react_ui.files.sql.spelling import resolve_names
 from react_ui.files.tables.dates import read_date
 from react_ui.files.tables.numbers import is_missing, read_number
-from react_ui.settings import InputError
 
 _COMPARISON = r"(?:<=|>=|<>|!=|==?|<|>)"
 _EXTREME = r"(?:MAX|MIN)\(\s*(?P<of>\w+)\s*\)"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from react_ui.errors import InputError
 from react_ui.files.content import Column, Table
 from react_ui.files.names import name_key
 from react_ui.files.sql.draft import ARITHMETIC, STRING, Draft
-from react_ui.settings import InputError
 
 _LEXEME = re.compile(
     r"""'((?:[^']|'')*)'|"((?:[^"]|"")*)"|`([^`]*)`|(?<![\w)\]])\[([^\W\d][^\]\[,']*)\]"""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import filterfalse
 
+from react_ui.errors import InputError
 from react_ui.files.content import Column, ColumnType
 from react_ui.files.names import plain_name
 from react_ui.files.tables.dates import Moment, from_integer, read_date
@@ -19,7 +20,6 @@ from react_ui.files.tables.numbers import (
 )
 from react_ui.files.tables.text_columns import leading_number, mixed_units, read_text_column
 from react_ui.files.text import quoted
-from react_ui.settings import InputError
 
 _SAMPLE = 300
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, chain, islice, pairwise
 
+from react_ui.errors import InputError
 from react_ui.files.limits import MAX_COLUMNS
 from react_ui.files.tables.dates import read_date
 from react_ui.files.tables.grid import Cells, Grid
 from react_ui.files.tables.numbers import is_missing, read_number
 from react_ui.files.tables.sheets import Row, Sheet
 from react_ui.files.text import quoted, tidy
-from react_ui.settings import InputError
 
 _HEAD_ROWS = 80
 _FOOT_ROWS = 20

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from react_ui.errors import InputError
 from react_ui.files.content import Table
 from react_ui.files.limits import MAX_TABLES
 from react_ui.files.names import plain_name, unused_name
@@ -16,7 +17,6 @@ from react_ui.files.tables.layout import find_table
 from react_ui.files.tables.sheets import read_sheets
 from react_ui.files.tables.totals import drop_totals
 from react_ui.files.text import quoted, shorten
-from react_ui.settings import InputError
 
 _FIRST_ROWS = 8
 _SQL_TYPES = {

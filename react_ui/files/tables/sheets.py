@@ -11,9 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from react_ui.errors import InputError
 from react_ui.files.tables.numbers import read_number
 from react_ui.files.text import encoding_of, read_text
-from react_ui.settings import InputError
 
 Row = tuple[int, list[str]]  # where a person would find it, and its cells
 

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from react_ui.config import Precision
+from react_ui.errors import ModelError
 from react_ui.models.loading import CPU_MODEL, GPU_MODEL, Progress
 from react_ui.models.local.attention import use_paged_attention
 from react_ui.models.local.cache import can_rewind
@@ -19,7 +20,6 @@ from react_ui.models.local.calibration import SAMPLE
 from react_ui.models.local.model import LocalModel
 from react_ui.models.local.one_thread import on_model_thread
 from react_ui.models.local.packing import pack_fp16, pack_int8
-from react_ui.models.protocol import ModelError
 
 # Rounding to 8 bits ruins some models, so it is the default only where it has been measured.
 _CHECKED_IN_INT8 = (CPU_MODEL,)

@@ -9,6 +9,7 @@ import jinja2
 from tokenizers.decoders import DecodeStream
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
+from react_ui.errors import ModelError
 from react_ui.models.local.cache import shared_length
 from react_ui.models.local.decoding import Decoder
 from react_ui.models.local.drafting import stock_phrases
@@ -16,7 +17,7 @@ from react_ui.models.local.engine import Engine
 from react_ui.models.local.grammar import Grammars
 from react_ui.models.local.odds import odds_of
 from react_ui.models.local.one_thread import on_model_thread
-from react_ui.models.protocol import Chunk, Message, ModelError, Request
+from react_ui.models.protocol import Chunk, Message, Request
 
 Result = TypeVar("Result")
 

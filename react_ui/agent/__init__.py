@@ -1,0 +1,1 @@
+"""The loop, and the three kinds of work that it does."""

@@ -1,0 +1,124 @@
+"""The loop: look at the Run, do the one thing that is due, and yield what happened."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from typing import Any
+
+from react_ui.agent.acting import act, open_files
+from react_ui.agent.second_look import first_answer_kept
+from react_ui.agent.summary import Summarizer, summarise, summary_due
+from react_ui.agent.thinking import think
+from react_ui.errors import InputError, ModelError
+from react_ui.events import Event, Finished
+from react_ui.files import MAX_FILES, attach, told_apart
+from react_ui.models.protocol import Model, Request
+from react_ui.prompt.scratchpad import Scratchpad
+from react_ui.run import Attachment, Run
+from react_ui.settings import DialectName, check_question, make_settings
+from react_ui.tools.builtin import default_tools, file_tools
+from react_ui.tools.external.plugins import as_tool
+from react_ui.tools.tool import Tool
+
+File = str | os.PathLike[str] | Attachment
+
+
+class Agent:
+    """Holds no conversation, so one agent serves any number of threads."""
+
+    def __init__(
+        self,
+        model: Model,
+        tools: Iterable[object] | None = None,
+        dialect: DialectName = "action_input",
+        summarizer: Summarizer | None = None,
+    ) -> None:
+        self.model = model
+        self.dialect = make_settings(dialect=dialect).dialect
+        self.summarizer = summarizer
+        self.tools: dict[str, Tool] = {}
+        for tool in map(as_tool, default_tools() if tools is None else tools):
+            if self.tools.setdefault(tool.name, tool) is not tool:
+                raise InputError(f"Two tools are named {tool.name}. Rename one.")
+        for tool in file_tools():
+            self.tools.setdefault(tool.name, tool)
+
+    def run(self, question: str, **options: Any) -> Run:
+        """Takes what `stream` takes, and gives the finished Run."""
+        return deque(self.stream(question, **options), maxlen=1)[0].run
+
+    def stream(
+        self,
+        question: str,
+        *,
+        history: Sequence[Run] = (),
+        files: Sequence[File] = (),
+        stop: threading.Event | None = None,
+        **settings: Any,
+    ) -> Generator[Event, None, None]:
+        """Closing the generator cancels the work. Setting `stop` ends it as "stopped"."""
+        run = self._new_run(check_question(question), settings)
+        if isinstance(files, str | os.PathLike):
+            files = [files]
+        if len(files) > MAX_FILES:
+            raise InputError(f"At most {MAX_FILES} files may be attached.")
+        attached = tuple(file if isinstance(file, Attachment) else attach(file) for file in files)
+        earlier = open_files(history)
+        attached = told_apart([*earlier, *attached])[len(earlier) :]
+        return self.resume(run.but(files=attached), history=history, stop=stop)
+
+    def resume(
+        self, run: Run, *, history: Sequence[Run] = (), stop: threading.Event | None = None
+    ) -> Generator[Event, None, None]:
+        """Goes on with a run that was paused, stopped or forked."""
+        tools = self._offered(run, history)
+        if run.steps and run.steps[-1].status == "writing":
+            run = run.but(steps=run.steps[:-1])
+        if run.outcome in ("answered", "step_limit"):
+            yield Finished(run)
+            return
+        run = run.but(model=self.model.name, tools=tuple(tools), outcome=None, error="")
+        try:
+            pad = Scratchpad(self.model, tools, run, history)
+            while run.outcome is None:
+                if run.steps and run.steps[-1].status == "ready":
+                    work = act(run, history, pad, tools)
+                elif summary_due(run, pad, self.model):
+                    work = summarise(run, pad, self.model, self.summarizer)
+                else:
+                    work = think(run, pad, self.model, tools)
+                with closing(work):
+                    for event in work:
+                        run = event.run
+                        yield event
+                        if stop and stop.is_set() and run.outcome is None:
+                            yield Finished(run.stopped())
+                            return
+        except ModelError as error:
+            yield Finished(first_answer_kept(run) or run.but(outcome="failed", error=str(error)))
+
+    def warm(self, **settings: Any) -> None:
+        """Has the model read the system prompt now, so that the first question need not wait."""
+        run = self._new_run("", settings)
+        messages = Scratchpad(self.model, self._offered(run, ()), run).messages(run)
+        deque(self.model.generate(Request(messages, max_tokens=0)), maxlen=0)
+
+    def _new_run(self, question: str, values: dict[str, Any]) -> Run:
+        settings = make_settings(**{"dialect": self.dialect} | values)
+        if unknown := set(settings.tools or ()) - set(self.tools):
+            raise InputError(
+                f"There is no tool named {', '.join(sorted(unknown))}."
+                f" The tools are: {', '.join(self.tools)}."
+            )
+        return Run(question=question, settings=settings)
+
+    def _offered(self, run: Run, history: Sequence[Run]) -> dict[str, Tool]:
+        kinds: set[str] = {file.kind for file in open_files([*history, run])} or {"no file"}
+        ticked = self.tools if run.settings.tools is None else run.settings.tools
+        return {
+            name: tool
+            for name, tool in self.tools.items()
+            if name in ticked and tool.needs in (None, *kinds)
+        }

@@ -1,0 +1,77 @@
+"""Shortens a scratchpad that has outgrown its limit."""
+
+import time
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+
+from react_ui.events import Event, Summarised, Waiting
+from react_ui.models.protocol import Message, Model, Request
+from react_ui.prompt import words
+from react_ui.prompt.scratchpad import Scratchpad
+from react_ui.run import Run, Step, Summary
+
+Summarizer = Callable[[str], str]
+
+_SHORT_RESULT_CHARACTERS = 200
+_SHORT_INPUT_CHARACTERS = 60
+_FEWEST_TOKENS, _MOST_TOKENS = 32, 160
+
+
+def summary_due(run: Run, pad: Scratchpad, model: Model) -> bool:
+    latest = len(run.steps) - 1
+    if latest < 0 or (run.summaries and run.summaries[-1].replaces == latest):
+        return False
+    if run.steps[-1].status == "doubted":  # the result to look at again must stay in view
+        return False
+    # Before a first action there is only its thought, and a short one cannot be shortened.
+    if latest == 0 and model.count_tokens(run.steps[0].thought) <= _FEWEST_TOKENS:
+        return False
+    return pad.tokens(run) > pad.limit
+
+
+def summarise(
+    run: Run, pad: Scratchpad, model: Model, summarizer: Summarizer | None
+) -> Generator[Event, None, None]:
+    started = time.perf_counter()
+    yield Waiting(run, "summary")
+    if summarizer:
+        text = pad.clip(summarizer(pad.notes(run)), pad.room // 4)
+    else:
+        messages: list[Message] = [
+            {"role": "system", "content": words.SUMMARISE},
+            {"role": "user", "content": pad.clip(pad.notes(run), model.context_tokens // 2)},
+        ]
+        max_tokens = min(max(pad.limit // 4, _FEWEST_TOKENS), _MOST_TOKENS)
+        text = ""
+        with closing(model.generate(Request(messages, max_tokens))) as chunks:
+            for chunk in chunks:
+                text += chunk.text
+                if chunk.cut_off:  # half a sentence may end in half a number
+                    text = text[: max(text.rfind(end) for end in (". ", "。", "\n")) + 1]
+                yield Waiting(run, "summary", chunk.place)
+        text = text.rpartition("</think>")[2].partition("<think>")[0]
+    summary = Summary(
+        replaces=len(run.steps) - 1,
+        text=text.strip(),
+        kept=_short_results(run.steps[:-1], model, pad.room // 3),
+        by="app" if summarizer else "model",
+        tokens_before=pad.tokens(run),
+        tokens_after=0,
+        seconds=time.perf_counter() - started,
+    )
+    after = pad.tokens(run.but(summaries=(summary,)))
+    yield Summarised(run.but(summaries=(*run.summaries, summary.but(tokens_after=after))))
+
+
+def _short_results(steps: Sequence[Step], model: Model, budget: int) -> str:
+    """Copied by the app, because a summariser may drop or garble a number."""
+    results = []
+    for step in steps:
+        result = step.observation or ""
+        if step.status == "done" and len(result) <= _SHORT_RESULT_CHARACTERS:
+            given = ", ".join(map(str, step.arguments.values()))
+            short = len(given) <= _SHORT_INPUT_CHARACTERS and "\n" not in given
+            results.append(f"{step.tool}({given if short else '...'}) gave {result}")
+    while model.count_tokens("; ".join(results)) > budget and results:
+        del results[0]
+    return f"Results: {'; '.join(results)}" if results else ""

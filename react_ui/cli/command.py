@@ -1,0 +1,191 @@
+"""The `react-ui` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from react_ui.agent.loop import Agent
+from react_ui.agent.startup import model_for, tools_for, tools_on_at_start
+from react_ui.cli.trace import printable, show_trace
+from react_ui.config import Config
+from react_ui.errors import InputError, ModelError
+from react_ui.files import attach
+from react_ui.run import Run
+from react_ui.settings import Settings, check_question, make_settings
+
+_PAGE_ONLY = ("host", "port", "auth")
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        status: int = options.command(options) or 0
+    except (InputError, ModelError, OSError) as error:
+        print(f"react-ui: {printable(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="react-ui", description="Watch a model think, use tools and answer. Serves the page."
+    )
+    parser.set_defaults(command=_serve)
+    _add_fields(parser, Config)
+    commands = parser.add_subparsers(title="other commands", metavar="COMMAND")
+
+    def command(name: str, function: Any, summary: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        sub.set_defaults(command=function)
+        return sub
+
+    ask = command("ask", _ask, "Answer one question, with the trace on stderr.")
+    ask.add_argument("question")
+    ask.add_argument("--file", action="append", default=[], help="Attach a table or a document.")
+    ask.add_argument("--json", action="store_true", help="Print the whole run.")
+
+    score = command("eval", _eval, "Score a set of questions.")
+    score.add_argument("questions", type=Path, metavar="FILE.jsonl")
+    score.add_argument("--results", type=Path, help="Where results go, and resume from.")
+    score.add_argument("--limit", type=_count, help="Only the first so many questions.")
+
+    for sub in (ask, score):
+        _add_fields(sub, Config, skip=_PAGE_ONLY)
+        _add_fields(sub, Settings, skip=("tools",))
+        sub.add_argument("--no-tools", action="store_true", help="The model answers on its own.")
+
+    export = command("export", _export, "Turn a saved run into one offline HTML file.")
+    export.add_argument("run", type=Path, metavar="run.json")
+    export.add_argument("html", type=Path, metavar="out.html")
+
+    record = command("record-tour", _record_tour, "Record the guided tour again.")
+    record.add_argument("--only", action="append", help="A lesson's name.")
+    record.add_argument("--folder", type=Path, help="Where to write, if not into the package.")
+    _add_fields(record, Config, skip=_PAGE_ONLY)
+
+    deploy = command("deploy", _deploy, "Create or update a Hugging Face Space.")
+    deploy.add_argument("space", metavar="OWNER/NAME")
+    deploy.add_argument("--dry-run", action="store_true", help="Only list what would be sent.")
+    deploy.add_argument("--hardware", help="Such as zero-a10g or t4-small.")
+    deploy.add_argument("--private", action="store_true", help="Create it as private.")
+    return parser
+
+
+def _add_fields(
+    parser: argparse.ArgumentParser, model: type[BaseModel], skip: Sequence[str] = ()
+) -> None:
+    """Flags arrive as text and only when given, so the model alone converts and checks them."""
+    for name, field in model.model_fields.items():
+        options: dict[str, Any] = {}
+        if field.annotation is bool:
+            options["action"] = argparse.BooleanOptionalAction
+        elif field.default == ():
+            options["action"] = "append"
+        elif get_origin(field.annotation) is Literal:
+            options["choices"] = get_args(field.annotation)
+        default = "" if field.default in (None, (), "") else f" Default: {field.default}."
+        if name not in skip:
+            flag, text = f"--{name.replace('_', '-')}", f"{field.description}{default}"
+            parser.add_argument(flag, default=argparse.SUPPRESS, help=text, **options)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number, 1 or more")
+    return int(text)
+
+
+def _given(options: argparse.Namespace, model: type[BaseModel]) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if name in model.model_fields}
+
+
+def _config(options: argparse.Namespace) -> Config:
+    return Config.from_environment(**_given(options, Config))
+
+
+def _agent(options: argparse.Namespace) -> tuple[Agent, dict[str, Any]]:
+    """Checks all that it can before the slow load of the model."""
+    config = _config(options)
+    tools = tools_for(config)
+    ticked = () if options.no_tools else tools_on_at_start(config, tools)
+    settings = make_settings(**_given(options, Settings) | {"tools": ticked})
+    return Agent(model_for(config, _show_progress), tools), dict(settings)
+
+
+def _show_progress(text: str, fraction: float | None) -> None:
+    if sys.stderr.isatty():
+        share = "" if fraction is None else f" ({fraction:.0%})"
+        line = "" if fraction == 1 else text + share
+        print(f"\033[K{line}", end="\r", file=sys.stderr, flush=True)
+
+
+def _serve(options: argparse.Namespace) -> None:
+    from react_ui.ui import serve
+
+    serve(_config(options))
+
+
+def _ask(options: argparse.Namespace) -> int:
+    check_question(options.question)
+    files = [attach(path) for path in options.file]
+    agent, settings = _agent(options)
+    _show_progress("", 1)
+    run = show_trace(agent.stream(options.question, files=files, **settings), sys.stderr)
+    if options.json:
+        print(run.to_json())
+    elif run.answer:
+        print(printable(run.answer))
+    return {"failed": 1, "stopped": _INTERRUPTED}.get(run.outcome or "", 0)
+
+
+def _eval(options: argparse.Namespace) -> None:
+    from react_ui.cli.evaluation.cases import read_cases
+    from react_ui.cli.evaluation.results import attempt, evaluate, report
+
+    cases = read_cases(options.questions.resolve())[: options.limit]
+    log = options.results or Path(f"{options.questions.stem}.results.jsonl")
+    agent, settings = _agent(options)
+    agent.warm(**settings)
+    setup = f"{agent.model.name} {_config(options).precision} {settings}"
+    print(report(evaluate(cases, lambda case: attempt(agent, case, **settings), setup, log)))
+    print(f"Results: {log}")
+
+
+def _export(options: argparse.Namespace) -> None:
+    from react_ui.explain.export import export_html
+
+    html = export_html(Run.load(options.run))
+    if options.html.exists() and options.html.samefile(options.run):
+        raise InputError("That would overwrite the saved run. Name another file for the HTML.")
+    options.html.write_text(html, encoding="utf-8")
+
+
+def _record_tour(options: argparse.Namespace) -> int:
+    from react_ui.tour import RECORDINGS
+    from react_ui.tour.record import record
+
+    model = model_for(_config(options), _show_progress)
+    written = record(model, options.folder or RECORDINGS, options.only)
+    for name, path in written.items():
+        print(f"{name}: {path or 'no try showed the lesson, so nothing changed'}")
+    return 0 if all(written.values()) else 1
+
+
+def _deploy(options: argparse.Namespace) -> None:
+    from react_ui.cli.deploy import deploy
+
+    print(
+        deploy(
+            options.space,
+            dry_run=options.dry_run,
+            hardware=options.hardware,
+            private=options.private,
+        )
+    )

@@ -1,0 +1,1 @@
+"""Turns a Run into the messages that the model reads."""

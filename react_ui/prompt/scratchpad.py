@@ -1,0 +1,172 @@
+"""Run -> the model's messages, kept within its context."""
+
+from collections.abc import Mapping, Sequence
+
+from react_ui.dialects.formats import DIALECTS
+from react_ui.dialects.turn import OBSERVATION_LABEL, write_action, write_answer
+from react_ui.models.protocol import Message, Model, Request
+from react_ui.prompt import words
+from react_ui.prompt.examples import examples_for
+from react_ui.run import NO_ANSWER, Run, Step
+from react_ui.tools.tool import Tool
+
+_REPLY_TOKENS = 1536
+_OBSERVATION_TOKENS = 700
+_SHORT_PROBLEM_CHARACTERS = 100
+_TOKENS_AROUND_A_MESSAGE = 6  # what a chat template adds, at most
+_CHARACTERS_IN_A_TOKEN = 16  # more than real text has, so nothing that would fit is cut unread
+
+
+class Scratchpad:
+    """The prompts of one run. What comes before its question is fixed, so a cache can keep it."""
+
+    def __init__(
+        self, model: Model, tools: Mapping[str, Tool], run: Run, history: Sequence[Run] = ()
+    ) -> None:
+        self._model = model
+        self._tools = tools
+        self._history = history
+        self._dialect = DIALECTS[run.settings.dialect]
+        self.reply_tokens = min(_REPLY_TOKENS, model.context_tokens // 4)
+        self.observation_tokens = min(_OBSERVATION_TOKENS, model.context_tokens // 8)
+
+        system = words.system_prompt(self._dialect, tools, run.settings.instructions)
+        self._opening: list[Message] = [{"role": "system", "content": system}]
+        free = model.context_tokens - self.reply_tokens - self._size([*self._opening, _asked(run)])
+        examples = [self._exchange(example) for example in examples_for(tools)]
+        sizes = [self._size(example) for example in examples]
+        while sum(sizes) > free // 2 and examples:
+            del examples[0], sizes[0]
+        self._opening += [message for example in examples for message in example]
+        self._earlier = self._conversation(history, (free - sum(sizes)) // 2)
+        self.room = free - sum(sizes) - self._size(self._earlier)
+        self.limit = min(run.settings.scratchpad_tokens, self.room)
+
+    def messages(self, run: Run, must_answer: bool = False) -> list[Message]:
+        messages = [*self._opening, *self._earlier, _asked(run), *self._working(run)]
+        if must_answer:
+            messages[-1] = _user(f"{messages[-1]['content']}\n\n{words.MUST_ANSWER}")
+        return messages
+
+    def blank_page(self, run: Run) -> list[Message]:
+        """What the model would be given if it had no tools.
+
+        A small model does a short problem in its head, where nothing can check it, unless told
+        not to. A long one it works through unasked, and less well if told.
+        """
+        asked = run.but(steps=(), summaries=())
+        system, *rest = Scratchpad(self._model, {}, asked, self._history).messages(asked)
+        if len(run.question) < _SHORT_PROBLEM_CHARACTERS:
+            system = {"role": "system", "content": f"{system['content']} {words.STEP_BY_STEP}"}
+        return [system, *rest]
+
+    def tokens(self, run: Run) -> int:
+        """The size of the working: the latest summary and the steps since."""
+        texts = [summary_line(run), *(message["content"] for message in self._working(run))]
+        return self._model.count_tokens("\n".join(filter(None, texts)))
+
+    def notes(self, run: Run) -> str:
+        """All of the working that comes before the latest action."""
+        earlier = self._working(run.but(steps=run.steps[:-1]))
+        texts = [summary_line(run), *(each["content"] for each in earlier), run.steps[-1].thought]
+        return "\n".join(filter(None, texts))
+
+    def clip(self, text: str, tokens: int) -> str:
+        """`text`, or its start and end around a note of how much is missing."""
+        tokens = max(tokens, 0)
+        keep = min(len(text), tokens * _CHARACTERS_IN_A_TOKEN)
+        while True:
+            note = f"\n[... clipped: {len(text) - keep:,} characters left out ...]\n"
+            head, tail = text[: keep - keep // 4], text[len(text) - keep // 4 :]
+            clipped = text if keep == len(text) else head + note + tail
+            size = self._model.count_tokens(clipped)
+            if size <= tokens or not keep:
+                return clipped
+            keep = min(keep - 1, keep * tokens // size)
+
+    def _working(self, run: Run) -> list[Message]:
+        steps = list(run.steps)
+        if run.summaries:
+            steps = steps[run.summaries[-1].replaces :]
+            if steps and steps[0].tool in self._tools:
+                steps[0] = steps[0].but(text="", thought="")
+        messages: list[Message] = []
+        for step in steps:
+            if step.status == "doubted" and messages:  # shown its answer, it would copy that
+                messages[-1] = _user(f"{messages[-1]['content']}\n\n{step.observation}")
+            elif step.observation is not None:
+                messages += [self._turn(step), _user(f"{OBSERVATION_LABEL} {step.observation}")]
+        return messages
+
+    def _turn(self, step: Step) -> Message:
+        tool = self._tools.get(step.tool or "")
+        if tool and (not step.text or step.working_prompt or step.action_by != "model"):
+            return _assistant(write_action(self._dialect, tool, step.arguments, step.thought))
+        return _assistant(step.text)
+
+    def _exchange(self, run: Run) -> list[Message]:
+        return [_asked(run), *self._working(run), self._answered(run)]
+
+    def _answered(self, run: Run) -> Message:
+        last = run.steps[-1] if run.steps else Step()
+        answer = run.answer or last.answer or NO_ANSWER
+        return _assistant(write_answer(answer, last.thought) if self._tools else answer)
+
+    def _conversation(self, history: Sequence[Run], budget: int) -> list[Message]:
+        """Earlier runs: the latest whole, older ones without their steps, the oldest left out.
+
+        It sheds half the budget at a time, because each change makes the model read it all again.
+        """
+        kept: list[tuple[list[Message], int]] = []
+        for run in history:
+            whole = self._exchange(run)
+            if not self._tools or run.tools != tuple(self._tools) or self._size(whole) > budget:
+                whole = [
+                    {"role": each["role"], "content": self.clip(each["content"], budget // 3)}
+                    for each in (whole[0], whole[-1])
+                ]
+            latest = (whole, self._size(whole))
+            if latest[1] + sum(size for _, size in kept) > budget:
+                briefs = [[exchange[0], exchange[-1]] for exchange, _ in kept]
+                kept = [(brief, self._size(brief)) for brief in briefs]
+                while kept and sum(size for _, size in kept) > (budget - latest[1]) // 2:
+                    del kept[0]
+            if latest[1] <= budget:
+                kept.append(latest)
+        return [message for exchange, _ in kept for message in exchange]
+
+    def _size(self, messages: Sequence[Message]) -> int:
+        text = "\n".join(message["content"] for message in messages)
+        return self._model.count_tokens(text) + _TOKENS_AROUND_A_MESSAGE * len(messages)
+
+
+def request_for(run: Run, messages: Sequence[Message], max_tokens: int) -> Request:
+    settings = run.settings
+    return Request(
+        messages,
+        max_tokens,
+        temperature=settings.temperature,
+        top_p=settings.top_p,
+        repetition_penalty=settings.repetition_penalty,
+        seed=None if settings.seed is None else settings.seed + len(run.steps),
+    )
+
+
+def summary_line(run: Run) -> str:
+    if not run.summaries:
+        return ""
+    summary = run.summaries[-1]
+    return f"[Summary of earlier steps: {' '.join(filter(None, [summary.text, summary.kept]))}]"
+
+
+def _asked(run: Run) -> Message:
+    parts = [*(file.description for file in run.files), run.question, summary_line(run)]
+    return _user("\n\n".join(filter(None, parts)))
+
+
+def _user(content: str) -> Message:
+    return {"role": "user", "content": content}
+
+
+def _assistant(content: str) -> Message:
+    return {"role": "assistant", "content": content}

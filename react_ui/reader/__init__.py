@@ -1,6 +1,0 @@
-"""One tolerant reader for what a model writes, whichever dialect was asked for."""
-
-from react_ui.reader.finished import Action, Answer, Retry, read
-from react_ui.reader.partial import Preview, preview
-
-__all__ = ["Action", "Answer", "Preview", "Retry", "preview", "read"]

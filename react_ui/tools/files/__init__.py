@@ -1,0 +1,1 @@
+"""The tools for attached tables and documents."""

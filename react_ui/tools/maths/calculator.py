@@ -1,0 +1,14 @@
+"""The calculator."""
+
+from react_ui.tools.maths.arithmetic import write_number
+from react_ui.tools.maths.expression import value_of
+from react_ui.tools.tool import make_tool
+
+
+def _calculate(expression: str) -> str:
+    """Works out one arithmetic expression, numbers only."""
+    value = value_of(expression)
+    return ", ".join(map(write_number, value if isinstance(value, list) else [value]))
+
+
+calculator = make_tool(_calculate, name="calculator")

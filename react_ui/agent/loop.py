@@ -103,7 +103,7 @@ class Agent:
         """Has the model read the system prompt now, so that the first question need not wait."""
         run = self._new_run("", settings)
         messages = Scratchpad(self.model, self._offered(run, ()), run).messages(run)
-        deque(self.model.generate(Request(messages, max_tokens=0)), maxlen=0)
+        deque(self.model.generate(Request(messages, max_tokens=0, lasting=True)), maxlen=0)
 
     def _new_run(self, question: str, values: dict[str, Any]) -> Run:
         settings = make_settings(**{"dialect": self.dialect} | values)

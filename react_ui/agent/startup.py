@@ -13,7 +13,6 @@ WEB_TOOLS = ("web_search", "web_extractor")
 
 
 def model_for(config: Config, progress: Progress | None = None) -> Model:
-    from react_ui.models.sharing.turns import TakingTurns
     from react_ui.models.sharing.zero_gpu import load_on_zero_gpu, on_zero_gpu
 
     if config.base_url:
@@ -30,7 +29,7 @@ def model_for(config: Config, progress: Progress | None = None) -> Model:
             progress=progress,
         )
 
-    return load_on_zero_gpu(load) if on_zero_gpu() else TakingTurns(load())
+    return load_on_zero_gpu(load) if on_zero_gpu() else load()
 
 
 def tools_for(config: Config) -> list[Tool]:

@@ -10,7 +10,7 @@ from react_ui.agent.second_look import contradicted_result
 from react_ui.agent.working import working_due, write_working
 from react_ui.dialects.formats import DIALECTS
 from react_ui.dialects.reader import Action, Answer, Retry, preview, read
-from react_ui.dialects.turn import ANSWER_LABEL, OBSERVATION_LABEL, turn_endings, turn_grammar
+from react_ui.dialects.turn import ANSWER_LABEL, OBSERVATION_LABEL, turn_grammar
 from react_ui.errors import ModelError
 from react_ui.events import Decided, Event, Finished, Observed, Waiting, Wrote
 from react_ui.models.protocol import Model
@@ -48,7 +48,6 @@ def think(
     request = replace(
         request_for(run, messages, max_tokens),
         grammar=turn_grammar(dialect, allowed) if settings.constrain and tools else None,
-        endings=turn_endings(dialect),
         stop=(f"\n{OBSERVATION_LABEL}",) if tools else (),
         choices=(ANSWER_LABEL, *map(dialect.opening, allowed)) if allowed else (),
     )

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from react_ui.config import Precision
 from react_ui.models.protocol import Model
 
-CPU_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-GPU_MODEL = "Qwen/Qwen2.5-3B-Instruct"
+# Between operations OpenMP's threads spin, by default for milliseconds. If another program then
+# holds a core, each operation waits out a whole time slice, and the model is tens of times slower.
+_BRIEF_SPINNING = {"GOMP_SPINCOUNT": "2000", "KMP_BLOCKTIME": "0"}
 
 Progress = Callable[[str, float | None], None]  # what is happening, and how much of it is done
 
@@ -22,6 +23,8 @@ def load_model(
     """Loads a transformers chat model by hub name or folder. Raises ModelError if it cannot."""
     report = progress or (lambda text, fraction: None)
     report("Starting", None)
+    for variable, value in _BRIEF_SPINNING.items():  # read once, when torch is imported
+        os.environ.setdefault(variable, value)
     from react_ui.models.local.load import load
 
     return load(os.fspath(name) if name else None, context_tokens, precision, report)

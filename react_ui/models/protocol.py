@@ -16,12 +16,12 @@ class Request:
 
     messages: Sequence[Message]
     max_tokens: int  # 0 only reads the messages, to warm a cache
+    lasting: bool = False  # messages that are only read are no visitor's, so may be kept on disk
     temperature: float = 0.0
     top_p: float = 1.0
     repetition_penalty: float = 1.0
     seed: int | None = None
     grammar: str | None = None  # GBNF; a model that cannot follow one ignores it
-    endings: tuple[str, ...] = ()  # near max_tokens, one that completes the grammar is written
     stop: tuple[str, ...] = ()  # for models that run ahead; others stop when closed
     choices: tuple[str, ...] = ()  # rival texts, whose odds are wanted where one gets written
 

@@ -1,16 +1,12 @@
-"""The key-value cache: it grows in place, rewinds for free, and remembers other prompts."""
+"""Which tokens the model has already read, and in which slot of the cache each one is."""
 
-from collections import OrderedDict
-from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-import torch
-from transformers import PreTrainedConfig
-from transformers.cache_utils import Cache, DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
-BLOCK_TOKENS = 16
+_ROOT = -1
+_FREE = np.iinfo(np.int64).max
+_SHARE_EVICTED_AT_ONCE = 1 / 32
 
 
 def shared_length(a: Sequence[int], b: Sequence[int]) -> int:
@@ -20,108 +16,52 @@ def shared_length(a: Sequence[int], b: Sequence[int]) -> int:
     return int(np.argmin(np.equal(a[:length], b[:length])))
 
 
-def can_rewind(config: PreTrainedConfig) -> bool:
-    """A recurrent layer, unlike an attention layer, cannot forget its latest tokens."""
-    kinds = {type(layer) for layer in DynamicCache(config=config).layers}
-    return kinds <= {DynamicLayer, DynamicSlidingWindowLayer}
-
-
-class InPlaceLayer(DynamicLayer):
-    """Keeps every token, even for a sliding window: the model's mask applies the window."""
+class TokenTree:
+    """Texts that begin alike share their slots. When it is full, the least recently used go."""
 
     def __init__(self, capacity: int) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
         self.capacity = capacity
-        self.length = 0
-        self.buffers: list[torch.Tensor] = []
+        self._slots: dict[tuple[int, int], int] = {}  # by the slot before, and the token
+        self._keys: dict[int, tuple[int, int]] = {}
+        self._free = list(reversed(range(capacity)))
+        self._last_used = np.full(capacity, _FREE)
+        self._positions = np.zeros(capacity, np.int64)
+        self._now = 0
 
-    def update(
-        self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        if not self.buffers:  # on a CPU, memory is taken only as it is first written
-            self.buffers = [self._allocate(each) for each in (key_states, value_states)]
-            self.is_initialized = True
-        start, self.length = self.length, self.length + key_states.shape[2]
-        self.keys = self._write(self.buffers[0], key_states, start)
-        self.values = self._write(self.buffers[1], value_states, start)
-        return self.keys, self.values
+    def tick(self) -> None:
+        """Starts a pass. What is found or added during a pass is safe until the next."""
+        self._now += 1
 
-    def get_seq_length(self) -> int:
-        return self.length
+    def find(self, tokens: Sequence[int]) -> list[int]:
+        """The slots of the longest known start of `tokens`."""
+        path, slot = [], _ROOT
+        for token in tokens:
+            if (slot := self._slots.get((slot, token), _ROOT)) == _ROOT:
+                break
+            path.append(slot)
+        self._last_used[path] = self._now
+        return path
 
-    def block(self, start: int) -> list[torch.Tensor]:
-        return [buffer[:, :, start : start + BLOCK_TOKENS] for buffer in self.buffers]
+    def extend(self, path: list[int], tokens: Sequence[int]) -> bool:
+        """Adds slots for `tokens` to a path just found, unless this pass leaves no room."""
+        if len(self._free) < len(tokens):
+            count = max(len(tokens), int(self.capacity * _SHARE_EVICTED_AT_ONCE))
+            # Later tokens go before earlier ones, without which they would be of no use.
+            self.drop_unused(np.lexsort((-self._positions, self._last_used))[:count].tolist())
+        if len(self._free) < len(tokens):
+            return False
+        for token in tokens:
+            slot, key = self._free.pop(), (path[-1] if path else _ROOT, token)
+            self._slots[key], self._keys[slot] = slot, key
+            self._last_used[slot], self._positions[slot] = self._now, len(path)
+            path.append(slot)
+        return True
 
-    def _allocate(self, states: torch.Tensor) -> torch.Tensor:
-        return states.new_empty(*states.shape[:2], self.capacity, states.shape[3])
+    def drop_unused(self, slots: Sequence[int]) -> None:
+        self.drop([slot for slot in slots if self._last_used[slot] < self._now])
 
-    def _write(self, buffer: torch.Tensor, states: torch.Tensor, start: int) -> torch.Tensor:
-        buffer[:, :, start : self.length] = states
-        return buffer[:, :, : self.length]
-
-
-class PrefixCache:
-    """One live sequence, and blocks of those it replaced, the least recently used going first."""
-
-    def __init__(self, layer: type[InPlaceLayer], capacity: int, parked_bytes: int) -> None:
-        self.tokens: list[int] = []
-        self.layers = Cache(layer_class_to_replicate=partial(layer, capacity))  # type: ignore[arg-type]
-        self._parked_bytes = parked_bytes
-        self._parked: OrderedDict[int, list[torch.Tensor]] = OrderedDict()
-
-    def seek(self, tokens: Sequence[int], park: bool) -> None:
-        """Comes to hold the longest known start of `tokens`."""
-        length = shared_length(self.tokens, tokens)
-        if park:
-            # Held first, so that parking cannot evict them. They stay parked, since a word
-            # problem leaves the system prompt for its blank page and comes straight back.
-            found = {}
-            for start, key in _blocks(tokens, length):
-                if key not in self._parked:
-                    break
-                found[start] = self._parked[key]
-            self._park(length)
-            for start, block in found.items():
-                length = start + BLOCK_TOKENS
-                for view, saved in zip(self._views(start), block, strict=True):
-                    view.copy_(saved)
-        self.tokens = list(tokens[:length])
-        for layer in self._layers():
-            layer.length = length
-
-    def _park(self, first: int) -> None:
-        # Later blocks go in first and so leave first: they are of no use without earlier ones.
-        for start, key in reversed(list(_blocks(self.tokens, first))):
-            block = self._parked.pop(key, []) or [view.clone() for view in self._views(start)]
-            self._parked[key] = block
-            room = self._parked_bytes // sum(each.nbytes for each in block)
-            while len(self._parked) > room:
-                self._parked.popitem(last=False)
-
-    def _views(self, start: int) -> list[torch.Tensor]:
-        return [view for layer in self._layers() for view in layer.block(start)]
-
-    def _layers(self) -> list[InPlaceLayer]:
-        return [layer for layer in self.layers.layers if isinstance(layer, InPlaceLayer)]
-
-
-class AppendOnlyCache:
-    """For models with recurrent layers: any change but an addition starts over."""
-
-    def __init__(self, config: PreTrainedConfig) -> None:
-        self._config = config
-        self.tokens: list[int] = []
-        self.layers: Cache = DynamicCache(config=config)
-
-    def seek(self, tokens: Sequence[int], park: bool) -> None:
-        if not self.tokens or shared_length(self.tokens, tokens) < len(self.tokens):
-            self.tokens, self.layers = [], DynamicCache(config=self._config)
-
-
-def _blocks(tokens: Sequence[int], first: int) -> Iterator[tuple[int, int]]:
-    """Each whole block from the one holding `first`: its start, and a key to all up to its end."""
-    key = 0
-    for start in range(0, len(tokens) - BLOCK_TOKENS + 1, BLOCK_TOKENS):
-        key = hash((key, *tokens[start : start + BLOCK_TOKENS]))
-        if start + BLOCK_TOKENS > first:
-            yield start, key
+    def drop(self, slots: Sequence[int]) -> None:
+        for slot in slots:
+            del self._slots[self._keys.pop(slot)]
+            self._last_used[slot] = _FREE
+        self._free += slots

@@ -6,6 +6,8 @@ from functools import partial
 import torch
 from torch import nn
 
+SLICE_ROWS = 2048  # of a layer that are widened to float32 at a time, to spare memory
+
 SAMPLE = """Could you explain how tides work, and then help me with a sum?
 
 Certainly. The Moon pulls on the oceans, and as the Earth turns, most coasts pass through two \
@@ -30,15 +32,17 @@ class Inputs:
 
 
 def calibrate(network: nn.Module, tokens: list[int]) -> dict[nn.Module, Inputs]:
-    """One pass in float32, widening a layer at a time so that memory does not double."""
+    """One pass in float32."""
     seen: dict[nn.Module, Inputs] = {}
 
     def forward(layer: nn.Linear, x: torch.Tensor) -> torch.Tensor:
         rows = x.float().flatten(0, -2)[1:]  # the first token is unlike any other
         if len(rows) > 1:
             seen[layer] = Inputs(rows.mean(0), rows.std(0))
-        bias = None if layer.bias is None else layer.bias.float()
-        return nn.functional.linear(x.float(), layer.weight.float(), bias).to(x.dtype)
+        output = torch.cat(
+            [x.float() @ each.float().T for each in layer.weight.split(SLICE_ROWS)], -1
+        )
+        return (output if layer.bias is None else output + layer.bias).to(x.dtype)
 
     layers = [layer for layer in network.modules() if type(layer) is nn.Linear]
     for layer in layers:

@@ -1,91 +1,90 @@
-"""The decoding loop. It works only while it is pulled."""
+"""Writes one reply, a pass at a time."""
 
-from collections import deque
+import logging
 from collections.abc import Collection, Generator, Sequence
 
-import llguidance
 import torch
 
-from react_ui.models.local.drafting import Drafter, Guesses
-from react_ui.models.local.engine import Engine
-from react_ui.models.local.grammar import completes, forced
+from react_ui.models.local.drafting import Drafter
+from react_ui.models.local.engine import Logits, Read
+from react_ui.models.local.grammar import Matcher
 from react_ui.models.local.sampling import Sampler
 from react_ui.models.protocol import Request
 
-_ROWS_REMEMBERED = 64
-_TOKENS_TO_END_IN = 64
+_ROWS_REMEMBERED = 24
+
+overrules = logging.getLogger("react_ui.overrules")
 
 
 class Decoder:
-    """Writes one reply. Drafts change how many passes that takes, never what is written:
-    each token is picked from the model's own logits, and a draft counts only where it agrees.
+    """Drafts change how many passes a reply takes, never what is written: each token is picked
+    from the model's own logits, and a draft counts only where it agrees.
     """
 
     def __init__(
         self,
-        engine: Engine,
         prompt: Sequence[int],
         request: Request,
-        matcher: llguidance.LLMatcher | None,
+        matcher: Matcher | None,
         ends: Collection[int],
-        endings: Sequence[list[int]],
-        phrases: Guesses,
+        drafter: Drafter | None,
     ) -> None:
         self.tokens = list(prompt)
         self.complete = False
-        self._engine, self._matcher, self._ends = engine, matcher, ends
+        self._matcher, self._ends, self._drafter = matcher, ends, drafter
         self._limit = len(prompt) + request.max_tokens
-        self._endings = endings
-        reserve = min(_TOKENS_TO_END_IN, request.max_tokens // 2) if endings else 0
-        self._end_from = self._limit - reserve
         self._sampler = Sampler(request)
-        self._drafter = Drafter(ends, phrases)
-        self._rows: deque[torch.Tensor] = deque(maxlen=_ROWS_REMEMBERED)
-        self._identity = object()
+        self._rows: dict[int, torch.Tensor] = {}  # by the number of tokens that came before
 
     @property
     def over(self) -> bool:
         return self.complete or len(self.tokens) >= self._limit
 
-    def advance(self) -> Generator[None, None, list[int]]:
-        """The tokens that one pass settles."""
+    def advance(self, sharing: int) -> Generator[Read, Logits, list[int]]:
+        """The tokens that one pass settles, while `sharing` replies are being written."""
         start, matcher = len(self.tokens), self._matcher
-        if matcher and start >= self._end_from and (ending := self._end(matcher)):
-            return ending
-        most = self._end_from - start - 1 if self._engine.rewinds else 0
-        draft = self._drafter.draft(self.tokens, matcher, most)
-        rows = yield from self._engine.logits(self.tokens + draft, len(draft) + 1, self._identity)
+        while matcher and not self.over and (token := matcher.forced()) is not None:
+            self._write(token)
+        if self.over:
+            return self.tokens[start:]
+        room = self._limit - len(self.tokens) - 1
+        draft = self._drafter.draft(self.tokens, matcher, room, sharing) if self._drafter else []
+        rows = yield Read(self.tokens + draft, len(draft) + 1)
         for row, guess in zip(rows, [*draft, None], strict=True):
-            token = forced(matcher)
+            token = matcher.forced() if matcher else None
             if token is None:
-                token = self._sampler.pick(row, self.tokens, matcher)
-            if token in self._ends:
-                self.complete = True
-                break
-            self.tokens.append(token)
-            self._rows.append(row)
-            if matcher:
-                matcher.consume_token(token)
-                self.complete = matcher.is_stopped()
+                token = self._pick(row)
+            self._write(token)
             if token != guess or self.complete:
                 break
         return self.tokens[start:]
 
-    def _end(self, matcher: llguidance.LLMatcher) -> list[int]:
-        """Makes the reply whole, if it is not, before its tokens run out."""
-        room = self._limit - len(self.tokens)
-        for ending in () if matcher.is_accepting() else self._endings:
-            if len(ending) <= room and completes(matcher, ending):
-                matcher.consume_tokens(ending)
-                self.tokens += ending
-                self._rows.clear()
-                self.complete = matcher.is_stopped()
-                return ending
-        return []
-
-    def logits_after(self, tokens: Sequence[int]) -> Generator[None, None, torch.Tensor]:
+    def logits_after(self, tokens: Sequence[int]) -> Generator[Read, Logits, torch.Tensor]:
         """For a start of what was just written, or else for a road not taken."""
-        back = len(self.tokens) - len(tokens)
-        if 0 < back <= len(self._rows) and self.tokens[:-back] == tokens:
-            return self._rows[-back]
-        return (yield from self._engine.logits(tokens, 1, self._identity))[0]
+        if len(tokens) in self._rows and self.tokens[: len(tokens)] == tokens:
+            return self._rows[len(tokens)]
+        return (yield Read(tokens))[0]
+
+    def _pick(self, row: torch.Tensor) -> int:
+        self._rows[len(self.tokens)] = row.clone()  # or it would keep the whole pass's logits
+        if len(self._rows) > _ROWS_REMEMBERED:
+            del self._rows[min(self._rows)]
+        wanted = self._sampler.pick(row, self.tokens)
+        # Asking about one token is far quicker than working out the whole mask.
+        if not self._matcher or self._matcher.allows(wanted):
+            return wanted
+        token = self._sampler.pick(self._matcher.mask(row), self.tokens)
+        if overrules.isEnabledFor(logging.DEBUG):
+            text, chance = self._matcher.text, float(row.softmax(-1)[wanted])
+            texts = text(self.tokens[-12:]), text([wanted]), text([token])
+            overrules.debug("After %r the grammar changed %r to %r (%.2f)", *texts, chance)
+        return token
+
+    def _write(self, token: int) -> None:
+        if token in self._ends:
+            self.complete = True
+            return
+        self.tokens.append(token)
+        if self._matcher:
+            self._matcher.consume(token)
+            self.complete = self._matcher.finished()

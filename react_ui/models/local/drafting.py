@@ -4,9 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from importlib.resources import files
 
-import llguidance
-
-from react_ui.models.local.grammar import forced
+from react_ui.models.local.grammar import Matcher
 
 Match = tuple[int, ...]
 Guesses = dict[Match, tuple[float, int]]  # how often it is right, and the token
@@ -51,25 +49,25 @@ class Drafter:
         self._indexed = 0
 
     def draft(
-        self, tokens: Sequence[int], matcher: llguidance.LLMatcher | None, most: int
+        self, tokens: Sequence[int], matcher: Matcher | None, most: int, sharing: int
     ) -> list[int]:
         self._index(tokens)
         recent, chance = list(tokens[-len(_PROMPT_HIT_RATES) :]), 1.0
         draft: list[int] = []
         while len(draft) < min(most, _MOST_TOKENS):
-            token = forced(matcher)
+            token = matcher.forced() if matcher else None
             if token is None:
                 sources = (self._prompt, self._phrases)
                 hit_rate, token = max(_look_up(each, recent, matcher) for each in sources)
                 chance *= hit_rate
-            if chance < _WORTH_CHECKING or token in self._ends:
+            if chance < 0.06 + 0.02 * sharing or token in self._ends:
                 break
             if matcher:
-                matcher.consume_token(token)
+                matcher.consume(token)
             draft.append(token)
             recent.append(token)
         if matcher and draft:
-            matcher.rollback(len(draft))
+            matcher.rewind(len(draft))
         return draft
 
     def _index(self, tokens: Sequence[int]) -> None:
@@ -87,11 +85,9 @@ def _matches(tokens: Sequence[int], end: int, longest: int) -> Iterator[Match]:
     return (before[start:] for start in range(len(before)))
 
 
-def _look_up(
-    guesses: Guesses, recent: list[int], matcher: llguidance.LLMatcher | None
-) -> tuple[float, int]:
+def _look_up(guesses: Guesses, recent: list[int], matcher: Matcher | None) -> tuple[float, int]:
     for match in _matches(recent, len(recent), len(_PROMPT_HIT_RATES)):
         guess = guesses.get(match)
-        if guess and (matcher is None or matcher.validate_tokens([guess[1]])):
+        if guess and (matcher is None or matcher.allows(guess[1])):
             return guess
     return 0.0, 0

@@ -1,74 +1,108 @@
-"""Tokens -> logits, computing only what the cache lacks."""
+"""Tokens -> logits for several texts at once, computing only what the cache lacks."""
 
-import inspect
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
 
 import torch
 from transformers import PreTrainedModel
 
-from react_ui.models.local.attention import PAGED, PagedLayer
-from react_ui.models.local.cache import AppendOnlyCache, InPlaceLayer, PrefixCache, can_rewind
+from react_ui.models.local.attention import Lane, Store, use_shared_attention
+from react_ui.models.local.cache import TokenTree
+from react_ui.models.local.passes import GraphPasses, OnePass, Passes
 
-_PARKED_BYTES = 2**30
-_PASS_SECONDS = 0.5  # a pass cannot be interrupted, and Stop must take under a second
-_FEWEST_PASS_TOKENS = 16
+_PASS_SECONDS = 0.8  # those who are writing get nothing while a pass reads someone's prompt
+_FEWEST_PASS_TOKENS = 32
+
+Logits = Sequence[torch.Tensor]  # a row for each token
 
 
-class Engine:
-    """Replies may take turns: each pass finds the cache as it is, and holds nothing after."""
+@dataclass(frozen=True)
+class Read:
+    """Asks what follows each of the last `rows` tokens. All but the first of them are guesses."""
 
-    def __init__(self, network: PreTrainedModel, context_tokens: int) -> None:
-        self.network = network
-        self.rewinds = can_rewind(network.config)
+    tokens: Sequence[int]
+    rows: int = 1
+
+
+class Engine(Protocol):
+    most_replies: int
+    rewinds: bool  # it can go back to an earlier token at no cost
+    passes: int
+
+    def step(self, reads: Sequence[Read]) -> Sequence[Logits | None]:
+        """One pass. A read that it could not finish gets None, and goes on in the next."""
+
+
+@dataclass
+class _Plan:
+    budget: int  # tokens of prompts that may still be added
+    lanes: list[Lane] = field(default_factory=list)
+    rows: dict[int, int] = field(default_factory=dict)  # by slot
+    added: list[int] = field(default_factory=list)
+    guessed: set[int] = field(default_factory=set)
+
+
+class SharedEngine:
+    rewinds = True
+
+    def __init__(self, network: PreTrainedModel, capacity: int, dtype: torch.dtype) -> None:
+        use_shared_attention(network)
+        self.tree = TokenTree(capacity)
+        self.store = Store(capacity + 1, dtype)  # padding is written to the spare slot
+        kind = GraphPasses if network.device.type == "cuda" else OnePass
+        self._passes: Passes = kind(network, self.store)
+        self.most_replies = self._passes.most_replies
         self.passes = 0
-        layer = PagedLayer if network.config._attn_implementation == PAGED else InPlaceLayer
-        self._cache = (
-            PrefixCache(layer, context_tokens, _PARKED_BYTES)
-            if self.rewinds
-            else AppendOnlyCache(network.config)
-        )
-        self._reader: object = None
         self._pass_tokens = 2 * _FEWEST_PASS_TOKENS
-        self._most_pass_tokens = 256 if network.device.type == "cpu" else 2048
-        parameters = inspect.signature(network.forward).parameters
-        self._cache_name = next(
-            name for name in ("cache", "cache_params", "past_key_values") if name in parameters
-        )
+        self._guessed: list[int] = []
 
-    def logits(
-        self, tokens: Sequence[int], rows: int, reader: object
-    ) -> Generator[None, None, torch.Tensor]:
-        """What follows each of the last `rows` tokens. Yields between the passes of a long read.
-
-        What a new `reader` displaces is kept; what the same one displaces was a failed guess.
-        """
-        while True:
+    def step(self, reads: Sequence[Read]) -> list[Logits | None]:
+        self.tree.tick()
+        plan = _Plan(self._pass_tokens)
+        wanted = [self._add(read, plan) for read in reads]
+        self.tree.drop_unused(self._guessed)  # a guess that nobody went on from was wrong
+        self._guessed = list(plan.guessed)
+        rows = sorted({row for each in wanted for row in each or ()})
+        started = time.perf_counter()
+        try:
             with torch.inference_mode():
-                cache = self._cache
-                cache.seek(tokens[:-rows], park=reader is not self._reader)
-                self._reader = reader
-                unread = tokens[len(cache.tokens) :]
-                if len(unread) <= self._pass_tokens + rows:
-                    return self._pass(unread, rows).float().cpu()
-                started = time.perf_counter()
-                self._pass(unread[: self._pass_tokens], 1).cpu()
-                fitting = int(self._pass_tokens * _PASS_SECONDS / (time.perf_counter() - started))
-                # Whole multiples, because each new shape has its kernels compiled.
-                fitting -= fitting % _FEWEST_PASS_TOKENS
-                self._pass_tokens = min(max(fitting, _FEWEST_PASS_TOKENS), self._most_pass_tokens)
-            yield
-
-    def _pass(self, tokens: Sequence[int], rows: int) -> torch.Tensor:
-        # A pass that fails leaves layers half written, so the cache claims nothing until it ends.
-        known, self._cache.tokens = self._cache.tokens, []
-        output = self.network(
-            input_ids=torch.tensor([tokens], device=self.network.device),
-            use_cache=True,
-            logits_to_keep=rows,
-            **{self._cache_name: self._cache.layers},
-        )
-        self._cache.tokens = [*known, *tokens]
+                logits = self._passes.run(plan.lanes, rows).cpu().float()
+        except BaseException:
+            self.tree.drop(plan.added)  # they are half written
+            raise
         self.passes += 1
-        logits: torch.Tensor = output.logits[0, -rows:]
-        return logits
+        if not plan.budget:
+            self._fit_pass(time.perf_counter() - started)
+        by_row = dict(zip(rows, logits, strict=True))
+        return [None if each is None else [by_row[row] for row in each] for each in wanted]
+
+    def _add(self, read: Read, plan: _Plan) -> list[int] | None:
+        """Gives the rows that will answer `read`, if this pass can finish it."""
+        path = self.tree.find(read.tokens)
+        known, first_row = len(path), len(read.tokens) - read.rows
+        unread = max(first_row - known, 0)
+        whole = unread <= plan.budget
+        end = len(read.tokens) if whole else known + plan.budget
+        if not self.tree.extend(path, read.tokens[known:end]):
+            return None
+        plan.budget -= min(unread, plan.budget)
+        plan.added += path[known:]
+        plan.guessed.update(path[known:])
+        plan.guessed.difference_update(path[: first_row + 1])
+        # A token that is in the cache is read again if its logits are wanted, but once a pass.
+        start = min(known, first_row)
+        while start < end and path[start] in plan.rows:
+            start += 1
+        while start < end:
+            stop = min(self._passes.lane_end(start), end)
+            first = sum(len(lane.tokens) for lane in plan.lanes)
+            plan.rows |= {slot: row for row, slot in enumerate(path[start:stop], first)}
+            plan.lanes.append(Lane(read.tokens[start:stop], path[:stop]))
+            start = stop
+        return [plan.rows[slot] for slot in path[first_row:]] if whole else None
+
+    def _fit_pass(self, seconds: float) -> None:
+        fitting = int(self._pass_tokens * _PASS_SECONDS / seconds)
+        self._pass_tokens = min(max(fitting, _FEWEST_PASS_TOKENS), self._passes.most_tokens)

@@ -1,18 +1,22 @@
 """Matrix products for x86 CPUs, where torch's plain ones are two to five times slower."""
 
 import math
+import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import torch
 
-from react_ui.models.local.calibration import Inputs
+from react_ui.models.local.calibration import SLICE_ROWS, Inputs
+from react_ui.models.local.tensor_files import Tensors
 
 Product = Callable[[torch.Tensor], torch.Tensor]
 
 _ROTATION_WIDTH = 64
 _TINY = 1e-12
+_TYPICAL_TOKENS = 8  # in a pass: the next token and its draft
+_TRIALS = 12
 
 
 def packed_fp16(weight: torch.Tensor) -> Product:
@@ -21,61 +25,81 @@ def packed_fp16(weight: torch.Tensor) -> Product:
     return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, packed)
 
 
-def quantise(weight: torch.Tensor, inputs: Inputs | None) -> dict[str, torch.Tensor]:
+def quantise(weight: torch.Tensor, inputs: Inputs | None) -> Tensors:
     """8-bit weights, for inputs that are centred, evened out and rotated.
 
     Each of those is undone in the weights or the bias, so only the rounding changes the product.
     """
-    weight = weight.float()
+    slices = weight.split(SLICE_ROWS)
     mean, gain = torch.zeros(weight.shape[1]), torch.ones(weight.shape[1])
     if inputs:
         # A channel's share of the error is least when its input and its weights are as large.
         spread = inputs.spread + inputs.spread.mean() / 2 + _TINY
-        mean, gain = inputs.mean, ((weight.norm(dim=0) + _TINY) / spread).sqrt()
-    rotated = _rotate(weight / gain)
-    scales = _peaks(rotated).div_(127)
-    return {
-        "weight": rotated.div_(scales).round_().to(torch.int8),
-        "scales": scales.flatten(),
-        "gain": gain,
-        "shift": -mean * gain,
-        "bias": weight @ mean,
-    }
+        size = torch.stack([each.float().square().sum(0) for each in slices]).sum(0).sqrt()
+        mean, gain = inputs.mean, ((size + _TINY) / spread).sqrt()
+    rounded = torch.empty(weight.shape, dtype=torch.int8)
+    scales, sums, bias = (torch.empty(len(weight)) for _ in range(3))
+    for start in range(0, len(weight), SLICE_ROWS):
+        rows = slice(start, start + SLICE_ROWS)
+        exact = weight[rows].float()
+        rotated = _rotate(exact / gain)
+        steps = _peaks(rotated).div_(127)
+        rounded[rows] = rotated.div_(steps).round_()
+        scales[rows], sums[rows], bias[rows] = steps.flatten(), rotated.sum(1), exact @ mean
+    parts = {"weight": rounded, "scales": scales, "sums": sums, "bias": bias}
+    return parts | {"gain": gain, "shift": -mean * gain}
 
 
-def packed_int8(parts: dict[str, torch.Tensor]) -> Product:
+def packed_int8(parts: Tensors, kernel: str) -> Product:
     """Takes what `quantise` gives. Each token is scaled alone, so others cannot alter it."""
     # Without VNNI, products are summed in pairs in 16 bits, which only 7-bit inputs fit.
-    vnni = torch.cpu.get_capabilities().get("avx512_vnni")
-    zero, product = (128, _onednn) if vnni else (64, _fbgemm)
-    multiply = product(parts["weight"], parts["scales"] / (zero - 1), zero)
+    zero = 128 if torch.cpu.get_capabilities().get("avx512_vnni") else 64
+    scales = parts["scales"] / (zero - 1)
+    # Inputs are shifted up by `zero`. Told so, oneDNN would sum the weights again at each call.
+    multiply = KERNELS[kernel](parts["weight"], scales, -zero * scales * parts["sums"])
     gain, shift, bias = (parts[name].clone() for name in ("gain", "shift", "bias"))
     offset = torch.tensor(zero + 0.5)
 
     def apply(x: torch.Tensor) -> torch.Tensor:
         rotated = _rotate(torch.addcmul(shift, x, gain))
         peaks = _peaks(rotated)
-        output = multiply(torch.addcdiv(offset, rotated, peaks, value=zero - 1))
+        output = multiply(torch.addcdiv(offset, rotated, peaks, value=zero - 1, out=rotated))
         return torch.addcmul(bias, output, peaks, out=output)
 
     return apply
 
 
-def _onednn(weight: torch.Tensor, scales: torch.Tensor, zero: int) -> Product:
+def fastest_kernel(layers: Sequence[Tensors]) -> str:
+    """By timing, since a CPU's flags do not tell. Give more weights than its cache can hold."""
+    inputs = [torch.ones(1, _TYPICAL_TOKENS, len(parts["gain"])) for parts in layers]
+    products = {name: [packed_int8(parts, name) for parts in layers] for name in KERNELS}
+    best = dict.fromkeys(KERNELS, math.inf)
+    for name in [*KERNELS] * _TRIALS:
+        started = time.perf_counter()
+        for product, x in zip(products[name], inputs, strict=True):
+            product(x)
+        best[name] = min(best[name], time.perf_counter() - started)
+    return min(best, key=best.__getitem__)
+
+
+def _onednn(weight: torch.Tensor, scales: torch.Tensor, bias: torch.Tensor) -> Product:
     packed = torch.ops.onednn.qlinear_prepack(weight, None)
     zeros = torch.zeros(len(scales), dtype=torch.long)
     qlinear = torch.ops.onednn.qlinear_pointwise.default
-    plain_output: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")
-    return lambda x: qlinear(x.to(torch.uint8), 1.0, zero, packed, scales, zeros, *plain_output)
+    plain_output: tuple[object, ...] = (1.0, 0, torch.float32, "none", [], "")
+    return lambda x: qlinear(x.to(torch.uint8), 1.0, 0, packed, scales, zeros, bias, *plain_output)
 
 
-def _fbgemm(weight: torch.Tensor, scales: torch.Tensor, zero: int) -> Product:
+def _fbgemm(weight: torch.Tensor, scales: torch.Tensor, bias: torch.Tensor) -> Product:
     zeros = torch.zeros(len(scales), dtype=torch.long)
     with warnings.catch_warnings(action="ignore"):  # deprecated, but whole in the pinned torch
         quantised = torch._make_per_channel_quantized_tensor(weight, scales.double(), zeros, 0)
-        packed = torch.ops.quantized.linear_prepack(quantised, None)
+        packed = torch.ops.quantized.linear_prepack(quantised, bias)
     qlinear = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default
-    return lambda x: qlinear(x.floor_().sub_(zero), 1.0, zero, packed)
+    return lambda x: qlinear(x.floor_(), 1.0, 0, packed)
+
+
+KERNELS = {"onednn": _onednn, "fbgemm": _fbgemm}
 
 
 def _rotate(x: torch.Tensor) -> torch.Tensor:

@@ -2,42 +2,46 @@
 
 import re
 from collections.abc import Generator, Sequence
-from functools import cached_property
-from typing import TypeVar
 
 import jinja2
 from tokenizers.decoders import DecodeStream
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from react_ui.errors import ModelError
+from react_ui.models.local.batch import Batch, Writing
 from react_ui.models.local.cache import shared_length
 from react_ui.models.local.decoding import Decoder
-from react_ui.models.local.drafting import stock_phrases
-from react_ui.models.local.engine import Engine
+from react_ui.models.local.drafting import Drafter, stock_phrases
+from react_ui.models.local.engine import Engine, Logits, Read
 from react_ui.models.local.grammar import Grammars
 from react_ui.models.local.odds import odds_of
-from react_ui.models.local.one_thread import on_model_thread
+from react_ui.models.local.saved_prompts import SavedPrompts
 from react_ui.models.protocol import Chunk, Message, Request
-
-Result = TypeVar("Result")
 
 
 class LocalModel:
+    """Any number of threads may generate at once."""
+
     def __init__(
         self,
         name: str,
         network: PreTrainedModel,
         tokenizer: PreTrainedTokenizerFast,
+        engine: Engine,
         context_tokens: int,
+        saved_prompts: SavedPrompts | None = None,
     ) -> None:
         self.name = name
         self.device = "CPU" if network.device.type == "cpu" else "GPU"
         self.context_tokens = context_tokens
-        self.engine = Engine(network, context_tokens)
-        self.tokenizer = tokenizer
+        self.network, self.tokenizer, self.engine = network, tokenizer, engine
+        self._batch = Batch(engine)
+        self._saved_prompts = saved_prompts
         ends = network.generation_config.eos_token_id
         ends = [tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
         self._ends = [token for token in dict.fromkeys(ends) if token is not None]
+        width = network.config.get_text_config().vocab_size
+        self._grammars = Grammars(tokenizer, width, self._ends)
         self._phrases = stock_phrases(self.encode)
         special = [each.content for each in tokenizer.added_tokens_decoder.values() if each.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
@@ -59,10 +63,12 @@ class LocalModel:
             return self._apply_template([merged, *rest])
 
     def generate(self, request: Request) -> Generator[Chunk, None, None]:
-        chunks = self._generate(request)
+        prompt = self.encode(self.render(request.messages))
+        if len(prompt) + request.max_tokens > self.context_tokens:
+            raise ModelError(f"This is more than the model's {self.context_tokens:,} tokens.")
+        work = self._write if request.max_tokens else self._read
         try:
-            while chunk := on_model_thread(next, chunks, None):
-                yield chunk
+            yield from self._batch.write(work(prompt, request))
         except (MemoryError, RuntimeError) as error:
             if not (isinstance(error, MemoryError) or "memory" in str(error)):
                 raise
@@ -70,33 +76,33 @@ class LocalModel:
                 "The model ran out of memory. Start a new chat, or use a smaller model."
             ) from error
 
-    def _generate(self, request: Request) -> Generator[Chunk, None, None]:
-        prompt = self.encode(self.render(request.messages))
-        if len(prompt) + request.max_tokens > self.context_tokens:
-            raise ModelError(f"This is more than the model's {self.context_tokens:,} tokens.")
-        if not request.max_tokens:
-            _ = self._grammars
-            yield from _patiently(self.engine.logits(prompt, 1, request))
-            return
+    def _read(self, prompt: list[int], request: Request) -> Writing:
+        saved = self._saved_prompts if request.lasting else None
+        restored = saved.restore(prompt) if saved else 0
+        yield Read(prompt)
+        if saved:
+            saved.save(prompt, restored)
+
+    def _write(self, prompt: list[int], request: Request) -> Writing:
         matcher = self._grammars.start(request.grammar) if request.grammar else None
-        endings = [self._grammars.encode(text) for text in request.endings] if matcher else []
-        decoder = Decoder(self.engine, prompt, request, matcher, self._ends, endings, self._phrases)
-        stream = DecodeStream(skip_special_tokens=True)
-        # Weighing a road not taken means going back, which a recurrent model cannot do cheaply.
+        # Checking a draft and weighing a road not taken both mean going back.
+        drafter = Drafter(self._ends, self._phrases) if self.engine.rewinds else None
         text, choices = "", request.choices if self.engine.rewinds else ()
+        decoder = Decoder(prompt, request, matcher, self._ends, drafter)
+        stream = DecodeStream(skip_special_tokens=True)
         while not decoder.over:
-            tokens = yield from _patiently(decoder.advance())
+            tokens = yield from decoder.advance(self._batch.size)
             new = "".join(stream.step(self.tokenizer.backend_tokenizer, t) or "" for t in tokens)
             text += new
             odds: tuple[float, ...] = ()
             if taken := next((choice for choice in choices if choice in text), None):
-                odds = yield from _patiently(self._odds(decoder, len(prompt), choices, taken))
+                odds = yield from self._odds(decoder, len(prompt), choices, taken)
                 choices = ()
             yield Chunk(new, len(tokens), odds=odds, cut_off=decoder.over and not decoder.complete)
 
     def _odds(
         self, decoder: Decoder, start: int, choices: Sequence[str], taken: str
-    ) -> Generator[None, None, tuple[float, ...]]:
+    ) -> Generator[Read, Logits, tuple[float, ...]]:
         # After a newline, as written: at the very start some tokenizers add a space.
         newline = self.encode("\n")
         encoded = [self.encode(f"\n{choice}") for choice in choices]
@@ -108,11 +114,6 @@ class LocalModel:
                 return (yield from odds_of(tokens[:at], options, decoder.logits_after))
         return ()
 
-    @cached_property
-    def _grammars(self) -> Grammars:
-        width = self.engine.network.config.get_text_config().vocab_size
-        return Grammars(self.tokenizer, width, self._ends)
-
     def _as_text(self, content: str) -> str:
         """A zero-width space keeps a marker in a file or web page from ending the turn."""
         return self._special.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", content)
@@ -123,14 +124,3 @@ class LocalModel:
                 chat, tokenize=False, add_generation_prompt=True, enable_thinking=False
             )
         )
-
-
-def _patiently(work: Generator[None, None, Result]) -> Generator[Chunk, None, Result]:
-    """Runs `work`, with an empty chunk at each of its pauses."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as finished:
-            result: Result = finished.value
-            return result
-        yield Chunk()

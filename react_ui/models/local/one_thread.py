@@ -18,6 +18,10 @@ def _thread_of(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, thread_name_prefix="model")
 
 
-def on_model_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+def model_thread() -> ThreadPoolExecutor:
     # By process, because a forked GPU worker inherits the pool but not its thread.
-    return _thread_of(os.getpid()).submit(function, *arguments).result()
+    return _thread_of(os.getpid())
+
+
+def on_model_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+    return model_thread().submit(function, *arguments).result()

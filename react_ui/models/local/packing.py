@@ -1,22 +1,28 @@
 """Swaps a network's linear layers for packed ones, fusing those that read the same input."""
 
-import contextlib
-import os
+import hashlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
 from torch import nn
+from transformers import PreTrainedModel
 
 from react_ui.models.local.calibration import calibrate
-from react_ui.models.local.kernels import Product, packed_fp16, packed_int8, quantise
+from react_ui.models.local.kernels import (
+    Product,
+    fastest_kernel,
+    packed_fp16,
+    packed_int8,
+    quantise,
+)
+from react_ui.models.local.tensor_files import Tensors, load_tensors, save_tensors
 
 Done = Callable[[float], None]
 
+_LAYERS_TIMED = 12
 _SIBLINGS = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))
 
 
@@ -61,37 +67,62 @@ class _Group:
     def layers(self) -> list[nn.Linear]:
         return [getattr(self.parent, name) for name in self.names]
 
+    @property
+    def name(self) -> str:
+        return f"{self.path}.{'+'.join(self.names)}"
+
     def weight(self) -> torch.Tensor:
-        return torch.cat([layer.weight.detach() for layer in self.layers])
+        weights = [layer.weight.detach() for layer in self.layers]
+        return torch.cat(weights) if len(weights) > 1 else weights[0]
 
 
 def pack_fp16(network: nn.Module, done: Done) -> None:
     _swap(network, lambda group: packed_fp16(group.weight()), done)
+    network.float()
 
 
-def pack_int8(network: nn.Module, sample: list[int], folder: Path, done: Done) -> None:
-    """Keeps the 8-bit weights in `folder` for the next start. If it cannot, that is only slower."""
+def rounded_weights(
+    network: nn.Module, sample: list[int], folder: Path, done: Done
+) -> dict[str, Tensors]:
+    """The 8-bit weights, which are made once and kept in `folder`."""
+    groups = {folder / f"{group.name}.safetensors": group for group in _groups(network)}
+    saved = {file: load_tensors(file) for file in groups}
+    inputs = {} if all(saved.values()) else calibrate(network, sample)
+    weights = {}
+    for count, (file, group) in enumerate(groups.items(), start=1):
+        if not (parts := saved[file]):
+            parts = quantise(group.weight(), inputs.get(group.layers[0]))
+            save_tensors(parts, file)
+            parts = load_tensors(file) or parts  # the file's copy takes no memory yet
+            done(count / len(groups))
+        weights[group.name] = parts
+    return weights
 
-    def file(group: _Group) -> Path:
-        return folder / f"{group.path}.{'+'.join(group.names)}.safetensors"
 
-    saved = {}
-    with contextlib.suppress(OSError, SafetensorError):
-        saved = {file(group): load_file(file(group)) for group in _groups(network)}
-    inputs = {} if saved else calibrate(network, sample)
+def kernel_for(weights: dict[str, Tensors], folder: Path) -> str:
+    """Timed once for each kind of CPU, and remembered, because they round a little differently."""
+    cpu = hashlib.sha256(repr(sorted(torch.cpu.get_capabilities().items())).encode())
+    file = folder / f"kernel-{cpu.hexdigest()[:16]}.safetensors"
+    if saved := load_tensors(file):
+        return next(iter(saved))
+    layers = [parts for name, parts in weights.items() if not name.startswith(".")]  # not the head
+    kernel = fastest_kernel(layers[:_LAYERS_TIMED])
+    save_tensors({kernel: torch.ones(1)}, file)
+    return kernel
 
-    def product(group: _Group) -> Product:
-        if parts := saved.pop(file(group), None):
-            return packed_int8(parts)
-        parts = quantise(group.weight(), inputs.pop(group.layers[0], None))
-        with contextlib.suppress(OSError, SafetensorError):
-            folder.mkdir(parents=True, exist_ok=True)
-            partial = file(group).with_suffix(f".{os.getpid()}")
-            save_file(parts, partial)
-            partial.replace(file(group))
-        return packed_int8(parts)
 
-    _swap(network, product, done)
+def pack_int8(
+    network: PreTrainedModel, weights: dict[str, Tensors], kernel: str, done: Done
+) -> None:
+    """Empties `weights` as it goes, so that memory never holds two copies."""
+    _swap(network, lambda group: packed_int8(weights.pop(group.name), kernel), done)
+    # The embeddings stay in their file, since a conversation uses few of them.
+    embeddings = network.get_input_embeddings()
+    table = embeddings.weight
+    embeddings.weight = None
+    network.float()
+    embeddings.weight = table
+    embeddings.register_forward_hook(lambda module, tokens, output: output.float())
 
 
 def _swap(network: nn.Module, product: Callable[[_Group], Product], done: Done) -> None:
@@ -101,10 +132,9 @@ def _swap(network: nn.Module, product: Callable[[_Group], Product], done: Done) 
             setattr(group.parent, name, _PackedLinear(fused, index, layer.bias))
 
     groups = list(_groups(network))
-    with ThreadPoolExecutor(2) as pool:  # each worker holds a layer in float32
+    with ThreadPoolExecutor(2) as pool:  # each worker holds a second copy of its layer
         for count, _ in enumerate(pool.map(swap, groups), start=1):
             done(count / len(groups))
-    network.float()
 
 
 def _groups(network: nn.Module) -> Iterator[_Group]:

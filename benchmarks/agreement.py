@@ -1,60 +1,51 @@
-"""How often the 8-bit model picks the same next token as the float32 one.
+"""How often the 8-bit model picks the same next token as transformers does in float32.
 
-python benchmarks/agreement.py SETS_FOLDER
+python benchmarks/agreement.py SETS_FOLDER [--model NAME] [--without-vnni]
 """
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
 from unittest.mock import patch
 
 import torch
+from transformers import AutoModelForCausalLM
 
 from react_ui import Agent, load_model
 from react_ui.cli.evaluation.cases import read_cases
-from react_ui.config import Precision
-from react_ui.models.local.model import LocalModel
+from react_ui.models.local.engine import Read
+from react_ui.models.local.one_thread import on_model_thread
+from react_ui.profiles import DEFAULT_MODEL
 
-
-def load(name: str | None, precision: Precision) -> LocalModel:
-    model = load_model(name, precision=precision)
-    assert isinstance(model, LocalModel)
-    return model
-
-
-def logits(model: LocalModel, tokens: list[int]) -> torch.Tensor:
-    try:
-        next(model.engine.logits(tokens, len(tokens), None))  # all rows take one pass
-    except StopIteration as finished:
-        return finished.value
-    raise AssertionError("expected one pass")
-
-
-def predictions(model: LocalModel, texts: Sequence[list[int]]) -> torch.Tensor:
-    return torch.cat([logits(model, tokens)[:-1] for tokens in texts]).log_softmax(-1)
+ERRAND = read_cases(Path(__file__).with_name("sets") / "festival.jsonl")[3]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path)
-    parser.add_argument("--model")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--without-vnni", action="store_true", help="As on a CPU with only AVX2.")
     options = parser.parse_args()
 
-    model = load(options.model, "int8")
-    prompt = next(Agent(model).stream("Hello")).run.steps[0].prompt
-    questions = [case.question for case in read_cases(options.sets / "gsm8k.jsonl")[:10]]
+    capabilities = {"avx2": True} if options.without_vnni else torch.cpu.get_capabilities()
+    with patch("torch.cpu.get_capabilities", return_value=capabilities):
+        model = load_model(options.model, precision="int8")
+    last = Agent(model, ERRAND.own_tools()).run(ERRAND.question).steps[-1]
+    questions = [case.question for case in read_cases(options.sets / "gsm8k.jsonl")[:5]]
     [document] = read_cases(options.sets / "hotpotqa.jsonl")[0].files
-    texts = [prompt, "\n\n".join(questions), document.read_text(encoding="utf-8")]
-    tokens = [model.encode(text)[:1000] for text in texts]
-    rounded = {"this CPU's kernels": predictions(model, tokens)}
-    del model
-    with patch("torch.cpu.get_capabilities", return_value={"avx2": True}):
-        rounded["AVX2 kernels"] = predictions(load(options.model, "int8"), tokens)
-    exact = predictions(load(options.model, "float32"), tokens)
-    for name, int8 in rounded.items():
-        same = (int8.argmax(-1) == exact.argmax(-1)).float()
-        divergence = (exact.exp() * (exact - int8)).sum(-1).mean()
-        print(f"{name}: {same.mean():.1%} of {len(same)} tokens, KL divergence {divergence:.3f}")
+    texts = [last.prompt + last.text, "\n\n".join(questions), document.read_text("utf-8")[:1500]]
+    tokens = [model.encode(text) for text in texts]
+    rows = [on_model_thread(model.engine.step, [Read(each, len(each))])[0] for each in tokens]
+    rounded = torch.stack([row for each in rows for row in each]).log_softmax(-1)
+    del model, rows
+
+    plain = AutoModelForCausalLM.from_pretrained(options.model, dtype=torch.float32)
+    with torch.inference_mode():
+        exact = torch.cat([plain(torch.tensor([each])).logits[0] for each in tokens]).log_softmax(
+            -1
+        )
+    same = (rounded.argmax(-1) == exact.argmax(-1)).float()
+    divergence = (exact.exp() * (exact - rounded)).sum(-1).mean()
+    print(f"{same.mean():.1%} of {len(same)} tokens, KL divergence {divergence:.3f}")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from playwright.sync_api import sync_playwright
 from react_ui import ScriptedModel, load_model
 from react_ui.config import Config
 from react_ui.models.protocol import Chunk
-from react_ui.models.sharing.wrapper import Wrapper
+from react_ui.models.sharing.relay import Wrapper
 from react_ui.ui import serve
 
 STEPS = 30

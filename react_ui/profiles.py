@@ -19,6 +19,7 @@ class Profile(BaseModel):
     matches: str = ""  # a pattern, searched for in the model's name in any case
     settings: dict[str, JsonValue] = {}  # defaults for a run, such as the dialect and sampling
     examples: tuple[str, ...] = ()  # by their names in prompt/examples.toml
+    reminders: bool = False  # of the question and the tools, after each observation
     reply_tokens: int = 1536
     observation_tokens: int = 700
     template_switch: str = ""  # added to the system message, for the chat template to read

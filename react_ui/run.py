@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -12,11 +13,15 @@ from react_ui.errors import InputError, explain_invalid
 from react_ui.settings import Settings
 
 FORMAT = "react-ui-run"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # each version so far only adds to the one before, so all are read alike
 MAX_SAVED_BYTES = 50 * 2**20
 NO_ANSWER = "I could not find an answer."
 
-Outcome = Literal["answered", "step_limit", "stopped", "failed"]
+_CIRCLES_BEFORE_ANSWERING = 2
+
+Force = Literal["step_limit", "stuck"]  # why the app allowed nothing but an answer
+Outcome = Literal["answered", "cut_off", Force, "stopped", "failed"]
+Caution = Literal["cut_off", Force, "tools_failed"]
 Author = Literal["model", "tool", "app", "visitor"]
 Status = Literal[
     "writing",  # the model has not finished its turn
@@ -25,7 +30,7 @@ Status = Literal[
     "tool_error",
     "malformed",  # nothing ran, and the observation says what to fix
     "repeated",  # the same call as before, so it did not run again
-    "doubted",  # its answer went against the last result, and the observation says so
+    "doubted",  # only in format 1: the app sent its answer back for a second look
     "answered",
 ]
 
@@ -75,7 +80,7 @@ class Step(Value):
 
     status: Status = "writing"
     prompt: str = Field(default="", repr=False)  # exactly what the model was given
-    # The same for the blank page, if the thought went on there.
+    # Only in format 1: the second prompt of a thought that went on with no tools in view.
     working_prompt: str = Field(default="", repr=False, exclude_if=lambda prompt: not prompt)
     text: str = ""  # exactly what the model wrote
     thought: str = ""
@@ -87,7 +92,8 @@ class Step(Value):
     action_by: Author = "model"
     observation_by: Author = "tool"
     must_answer: bool = False  # the app allowed no action on this turn
-    clipped: bool = False  # the observation was cut to fit, and says so
+    cut_off: bool = False  # the turn reached its token limit
+    clipped: bool = False  # the model was shown only the start and end of the observation
     sources: tuple[Source, ...] = ()
     pictures: tuple[Picture, ...] = ()
     odds: dict[str, float] = Field(default_factory=dict)  # by tool name; "" is answering now
@@ -114,6 +120,7 @@ class Run(Value):
     question: str
     settings: Settings = Settings()
     model: str = ""
+    today: date | None = None  # as the model was told
     tools: tuple[str, ...] = ()  # the tools that were on offer
     files: tuple[Attachment, ...] = ()  # attached with this question
     steps: tuple[Step, ...] = ()
@@ -131,6 +138,31 @@ class Run(Value):
     @property
     def pictures(self) -> tuple[Picture, ...]:
         return tuple(picture for step in self.steps for picture in step.pictures)
+
+    @property
+    def cautions(self) -> tuple[Caution, ...]:
+        """Reasons not to take the answer at face value."""
+        found: list[Caution] = []
+        if self.outcome in ("step_limit", "stuck"):
+            found.append(self.outcome)
+        if self.answer and self.steps and self.steps[-1].cut_off and self.steps[-1].answer:
+            found.append("cut_off")
+        statuses = {step.status for step in self.steps}
+        if self.answer and "tool_error" in statuses and "done" not in statuses:
+            found.append("tools_failed")
+        return tuple(found)
+
+    def reason_to_end(self) -> Force | None:
+        """Why the next turn may only answer, if that is so."""
+        slips = [step.observation for step in self.steps if step.status == "malformed"]
+        circles = [
+            step.status == "repeated" or step.cut_off or slips.count(step.observation) > 1
+            for step in self.steps[-_CIRCLES_BEFORE_ANSWERING:]
+        ]
+        if sum(circles) == _CIRCLES_BEFORE_ANSWERING:
+            return "stuck"
+        used = sum(step.status != "repeated" for step in self.steps)
+        return "step_limit" if used >= self.settings.max_iterations else None
 
     def with_last(self, **changes: Any) -> Self:
         return self.but(steps=(*self.steps[:-1], self.steps[-1].but(**changes)))
@@ -187,7 +219,7 @@ class Run(Value):
             raise InputError(
                 f"This run was saved by a newer ReAct UI (format {version}). Upgrade to open it."
             )
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise InputError("This saved run is damaged: it has no valid format version.")
         try:
             return cls.model_validate(saved)

@@ -1,8 +1,11 @@
 """Each setting of a run, with its range, default and wording, for the page, CLI and API."""
 
+from datetime import date, datetime
+from functools import cache
 from typing import Any, Literal
+from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from react_ui.errors import InputError, explain_invalid
 
@@ -72,11 +75,29 @@ class Settings(BaseModel):
         title="Keep to the format",
         description="Stops the model from writing an unknown tool or a broken action.",
     )
+    time_zone: str | None = Field(
+        default=None,
+        title="Time zone",
+        description="Such as Europe/Oslo, for today's date. By default, this machine's.",
+    )
     tools: tuple[str, ...] | None = Field(
         default=None,
         title="Tools",
         description="The tools on offer, by name. With none, the model answers on its own.",
     )
+
+    @field_validator("time_zone")
+    @classmethod
+    def _is_known(cls, name: str | None) -> str | None:
+        if name is not None and name not in time_zones():
+            raise ValueError("there is no such time zone; a name looks like Europe/Oslo")
+        return name
+
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.time_zone) if self.time_zone else None).date()
+
+
+time_zones = cache(available_timezones)
 
 
 def make_settings(**values: Any) -> Settings:

@@ -12,6 +12,8 @@ from react_ui.run import Attachment, Run, Step, Unsaved
 from react_ui.tools.calling import call_tool
 from react_ui.tools.tool import Tool, ToolContext, ToolResult
 
+MAX_RESULT_CHARACTERS = 200_000
+
 
 def act(
     run: Run, history: Sequence[Run], pad: Scratchpad, tools: Mapping[str, Tool]
@@ -22,9 +24,9 @@ def act(
         refused = run.with_last(status="malformed", observation_by="app")
         yield observed(refused, f"{step.tool} is not on offer. Use: {', '.join(tools)}.", pad)
         return
-    if twin := _same_call(step, tool, run.steps[:-1]):
+    if twin := _same_call(step, run.steps[:-1]):
         repeated = run.with_last(status="repeated", observation_by="app")
-        yield observed(repeated, words.repeated(twin.observation or ""), pad)
+        yield observed(repeated, words.repeated(pad.shown(twin.observation or "")), pad)
         return
 
     started = time.perf_counter()
@@ -33,7 +35,7 @@ def act(
     context = ToolContext(
         questions=(*(each.question for each in conversation), *typed),
         steps=tuple(earlier for each in conversation for earlier in each.steps)[:-1],
-        thought=step.thought,
+        time_zone=run.settings.time_zone,
         files=open_files(conversation),
     )
     result = ToolResult("")
@@ -50,7 +52,10 @@ def act(
         memory=Unsaved(result.memory),
         tool_seconds=time.perf_counter() - started,
     )
-    yield observed(run, result.text, pad)
+    text = result.text
+    if (beyond := len(text) - MAX_RESULT_CHARACTERS) > 0:
+        text = f"{text[:MAX_RESULT_CHARACTERS]}\n[... {beyond:,} more characters were not kept ...]"
+    yield observed(run, text, pad)
 
 
 def open_files(conversation: Sequence[Run]) -> tuple[Attachment, ...]:
@@ -60,12 +65,11 @@ def open_files(conversation: Sequence[Run]) -> tuple[Attachment, ...]:
     )
 
 
-def _same_call(step: Step, tool: Tool, earlier: Sequence[Step]) -> Step | None:
+def _same_call(step: Step, earlier: Sequence[Step]) -> Step | None:
     if step.action_by == "visitor":
         return None
     for other in reversed(earlier):
         same = (other.tool, other.arguments) == (step.tool, step.arguments)
-        same = same and (not tool.reads_working or other.thought == step.thought)
         if same and other.status in ("done", "tool_error"):
             return other
         if other.status == "done" and other.memory.value is not None:

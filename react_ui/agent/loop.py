@@ -8,13 +8,13 @@ from contextlib import closing
 from typing import Any
 
 from react_ui.agent.acting import act, open_files
-from react_ui.agent.second_look import first_answer_kept
 from react_ui.agent.summary import Summarizer, summarise, summary_due
 from react_ui.agent.thinking import think
 from react_ui.errors import InputError, ModelError
 from react_ui.events import Event, Finished
 from react_ui.files import MAX_FILES, attach, told_apart
 from react_ui.models.protocol import Model, Request
+from react_ui.profiles import profile_for
 from react_ui.prompt.scratchpad import Scratchpad
 from react_ui.run import Attachment, Run
 from react_ui.settings import DialectName, check_question, make_settings
@@ -32,11 +32,14 @@ class Agent:
         self,
         model: Model,
         tools: Iterable[object] | None = None,
-        dialect: DialectName = "action_input",
+        dialect: DialectName | None = None,
         summarizer: Summarizer | None = None,
     ) -> None:
         self.model = model
-        self.dialect = make_settings(dialect=dialect).dialect
+        self._defaults = profile_for(model.name).settings | (
+            {"dialect": dialect} if dialect else {}
+        )
+        self.dialect = make_settings(**self._defaults).dialect
         self.summarizer = summarizer
         self.tools: dict[str, Tool] = {}
         for tool in map(as_tool, default_tools() if tools is None else tools):
@@ -76,10 +79,11 @@ class Agent:
         tools = self._offered(run, history)
         if run.steps and run.steps[-1].status == "writing":
             run = run.but(steps=run.steps[:-1])
-        if run.outcome in ("answered", "step_limit"):
+        if run.outcome not in (None, "stopped", "failed"):
             yield Finished(run)
             return
         run = run.but(model=self.model.name, tools=tuple(tools), outcome=None, error="")
+        run = run.but(today=run.today or run.settings.today())
         try:
             pad = Scratchpad(self.model, tools, run, history)
             while run.outcome is None:
@@ -97,7 +101,7 @@ class Agent:
                             yield Finished(run.stopped())
                             return
         except ModelError as error:
-            yield Finished(first_answer_kept(run) or run.but(outcome="failed", error=str(error)))
+            yield Finished(run.but(outcome="failed", error=str(error)))
 
     def warm(self, **settings: Any) -> None:
         """Has the model read the system prompt now, so that the first question need not wait."""
@@ -105,8 +109,16 @@ class Agent:
         messages = Scratchpad(self.model, self._offered(run, ()), run).messages(run)
         deque(self.model.generate(Request(messages, max_tokens=0, lasting=True)), maxlen=0)
 
+    def read_ahead(self, run: Run, history: Sequence[Run], stop: threading.Event) -> None:
+        """Has the model read all that will come before a question that is still being typed."""
+        messages = Scratchpad(self.model, self._offered(run, history), run, history).messages(run)
+        with closing(self.model.generate(Request(messages, max_tokens=0))) as chunks:
+            for _ in chunks:
+                if stop.is_set():
+                    return
+
     def _new_run(self, question: str, values: dict[str, Any]) -> Run:
-        settings = make_settings(**{"dialect": self.dialect} | values)
+        settings = make_settings(**self._defaults | values)
         if unknown := set(settings.tools or ()) - set(self.tools):
             raise InputError(
                 f"There is no tool named {', '.join(sorted(unknown))}."
@@ -115,7 +127,7 @@ class Agent:
         return Run(question=question, settings=settings)
 
     def _offered(self, run: Run, history: Sequence[Run]) -> dict[str, Tool]:
-        kinds: set[str] = {file.kind for file in open_files([*history, run])} or {"no file"}
+        kinds = {file.kind for file in open_files([*history, run])}
         ticked = self.tools if run.settings.tools is None else run.settings.tools
         return {
             name: tool

@@ -21,8 +21,6 @@ def summary_due(run: Run, pad: Scratchpad, model: Model) -> bool:
     latest = len(run.steps) - 1
     if latest < 0 or (run.summaries and run.summaries[-1].replaces == latest):
         return False
-    if run.steps[-1].status == "doubted":  # the result to look at again must stay in view
-        return False
     # Before a first action there is only its thought, and a short one cannot be shortened.
     if latest == 0 and model.count_tokens(run.steps[0].thought) <= _FEWEST_TOKENS:
         return False

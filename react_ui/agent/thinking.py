@@ -6,8 +6,6 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Literal
 
-from react_ui.agent.second_look import contradicted_result
-from react_ui.agent.working import working_due, write_working
 from react_ui.dialects.formats import DIALECTS
 from react_ui.dialects.reader import Action, Answer, Retry, preview, read
 from react_ui.dialects.turn import ANSWER_LABEL, OBSERVATION_LABEL, turn_grammar
@@ -20,8 +18,6 @@ from react_ui.run import NO_ANSWER, Run, Step
 from react_ui.settings import whole_characters
 from react_ui.tools.tool import Tool
 
-_CIRCLES_BEFORE_ANSWERING = 2
-_NEARLY_ALL = 0.8
 _FEWEST_REPLY_TOKENS = 32
 _FIELDS: dict[Literal["thought", "action", "answer"], str] = {
     "thought": "thought",
@@ -34,7 +30,8 @@ def think(
     run: Run, pad: Scratchpad, model: Model, tools: Mapping[str, Tool]
 ) -> Generator[Event, None, None]:
     started = time.perf_counter()
-    must_answer = _out_of_steps(run) or _stuck(run, pad)
+    force = run.reason_to_end()
+    must_answer = force is not None
     messages = pad.messages(run, must_answer)
     prompt = model.render(messages)
     max_tokens = min(pad.reply_tokens, model.context_tokens - model.count_tokens(prompt))
@@ -44,10 +41,11 @@ def think(
             " Shorten the question, or attach the long part as a file."
         )
     settings, dialect = run.settings, DIALECTS[run.settings.dialect]
-    allowed = [] if must_answer else _worth_trying(run, tools)
+    allowed = [] if must_answer else list(tools.values())
     request = replace(
         request_for(run, messages, max_tokens),
         grammar=turn_grammar(dialect, allowed) if settings.constrain and tools else None,
+        lead_on=f"\n{ANSWER_LABEL}",
         stop=(f"\n{OBSERVATION_LABEL}",) if tools else (),
         choices=(ANSWER_LABEL, *map(dialect.opening, allowed)) if allowed else (),
     )
@@ -73,6 +71,7 @@ def think(
             if run is before:
                 yield Waiting(run, "model", chunk.place)
             if shown.over and tools:
+                cut_off = False  # only what ran on past the turn
                 break
 
     reading = read(text, tools)
@@ -85,60 +84,28 @@ def think(
         draft="",
         answer=reading.text if isinstance(reading, Answer) else None,
         tokens=tokens,
+        cut_off=cut_off,
         model_seconds=time.perf_counter() - started,
     )
     if isinstance(reading, Answer) and reading.text != streamed:
         yield Wrote(run, "answer", reading.text.removeprefix(streamed))
-    chosen = tools[reading.tool] if isinstance(reading, Action) and not must_answer else None
-    if chosen and chosen.reads_working and working_due(run):
-        run = yield from write_working(run, pad, model)
-    yield _conclude(run, reading, pad)
-
-
-def _conclude(run: Run, reading: Action | Answer | Retry, pad: Scratchpad) -> Event:
     if isinstance(reading, Answer):
-        if (result := contradicted_result(run, reading.text)) is not None:
-            doubted = run.with_last(status="doubted", observation_by="app")
-            return observed(doubted, words.second_look(result), pad)
-        limited = _out_of_steps(run.but(steps=run.steps[:-1]))
         run = run.with_last(status="answered", scratchpad_tokens=pad.tokens(run))
-        return Finished(
-            run.but(outcome="step_limit" if limited else "answered", answer=reading.text)
+        outcome = force or ("cut_off" if cut_off else "answered")
+        yield Finished(run.but(outcome=outcome, answer=reading.text))
+    elif force:
+        run = run.with_last(
+            status="malformed", observation_by="app", observation=words.NO_STEPS_LEFT
         )
-    refused = run.with_last(status="malformed", observation_by="app")
-    if run.steps[-1].must_answer:
-        refused = refused.with_last(observation=words.NO_STEPS_LEFT)
-        return Finished(refused.but(outcome="step_limit", answer=NO_ANSWER))
-    if isinstance(reading, Retry):
-        reminder = words.format_reminder(DIALECTS[run.settings.dialect])
-        return observed(refused, f"{reading.problem}\n{reminder}", pad)
-    return Decided(run.with_last(status="ready", tool=reading.tool, arguments=reading.arguments))
+        yield Finished(run.but(outcome=force, answer=NO_ANSWER))
+    elif isinstance(reading, Action):
+        yield Decided(run.with_last(status="ready", tool=reading.tool, arguments=reading.arguments))
+    else:
+        refused = run.with_last(status="malformed", observation_by="app")
+        yield observed(refused, f"{reading.problem}\n{words.format_reminder(dialect)}", pad)
 
 
 def observed(run: Run, observation: str, pad: Scratchpad) -> Observed:
     observation = whole_characters(observation)
-    clipped = pad.clip(observation, pad.observation_tokens)
-    run = run.with_last(observation=clipped, clipped=clipped != observation)
+    run = run.with_last(observation=observation, clipped=pad.shown(observation) != observation)
     return Observed(run.with_last(scratchpad_tokens=pad.tokens(run)))
-
-
-def _worth_trying(run: Run, tools: Mapping[str, Tool]) -> list[Tool]:
-    """There is one blank page. A small model that wasted it would only ask for it again."""
-    used = any(step.working_prompt for step in run.steps)
-    return [tool for tool in tools.values() if not (used and tool.reads_working)]
-
-
-def _out_of_steps(run: Run) -> bool:
-    used = sum(step.status not in ("repeated", "doubted") for step in run.steps)
-    return used >= run.settings.max_iterations
-
-
-def _stuck(run: Run, pad: Scratchpad) -> bool:
-    """It repeats its call, or writes until it is cut off or closed, and no reply has helped."""
-    circling = [
-        step.status == "repeated"
-        or (step.observation or "").startswith(words.CUT_OFF)
-        or (step.status == "tool_error" and step.tokens > _NEARLY_ALL * pad.reply_tokens)
-        for step in run.steps[-_CIRCLES_BEFORE_ANSWERING:]
-    ]
-    return sum(circling) == _CIRCLES_BEFORE_ANSWERING

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -55,6 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument("questions", type=Path, metavar="FILE.jsonl")
     score.add_argument("--results", type=Path, help="Where results go, and resume from.")
     score.add_argument("--limit", type=_count, help="Only the first so many questions.")
+    score.add_argument("--at-once", type=_count, help="How many questions to run together.")
 
     for sub in (ask, score):
         _add_fields(sub, Config, skip=_PAGE_ONLY)
@@ -115,8 +117,12 @@ def _agent(options: argparse.Namespace) -> tuple[Agent, dict[str, Any]]:
     config = _config(options)
     tools = tools_for(config)
     ticked = () if options.no_tools else tools_on_at_start(config, tools)
-    settings = make_settings(**_given(options, Settings) | {"tools": ticked})
-    return Agent(model_for(config, _show_progress), tools), dict(settings)
+    given = make_settings(**_given(options, Settings) | {"tools": ticked}).model_dump(
+        exclude_unset=True
+    )
+    agent = Agent(model_for(config, _show_progress), tools)
+    agent.warm(**given)
+    return agent, given
 
 
 def _show_progress(text: str, fraction: float | None) -> None:
@@ -147,14 +153,19 @@ def _ask(options: argparse.Namespace) -> int:
 
 def _eval(options: argparse.Namespace) -> None:
     from react_ui.cli.evaluation.cases import read_cases
-    from react_ui.cli.evaluation.results import attempt, evaluate, report
+    from react_ui.cli.evaluation.report import report
+    from react_ui.cli.evaluation.results import attempt, evaluate, setup_of
 
     cases = read_cases(options.questions.resolve())[: options.limit]
     log = options.results or Path(f"{options.questions.stem}.results.jsonl")
-    agent, settings = _agent(options)
-    agent.warm(**settings)
-    setup = f"{agent.model.name} {_config(options).precision} {settings}"
-    print(report(evaluate(cases, lambda case: attempt(agent, case, **settings), setup, log)))
+    config, (agent, settings) = _config(options), _agent(options)
+    tools = [(tool.name, tool.description, tool.schema) for tool in agent.tools.values()]
+    setup = setup_of((agent.model.name, config, settings, tools), config.tools)
+    at_once = options.at_once or agent.model.replies_at_once
+    solve, today = partial(attempt, agent, **settings), make_settings(**settings).today()
+    print(report(evaluate(cases, solve, setup, log, at_once, today)))
+    if at_once > 1:
+        print(f"Up to {at_once} questions ran at once. For one alone, use --at-once 1.")
     print(f"Results: {log}")
 
 

@@ -6,15 +6,12 @@ from contextlib import closing
 from typing import TextIO
 
 from react_ui.events import Decided, Event, Finished, Observed, Summarised, Wrote
+from react_ui.explain.wording import CAUTIONS
 from react_ui.prompt.scratchpad import summary_line
 from react_ui.run import Run
 
 # A model, file or web page must not be able to drive the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_ENDINGS = {
-    "step_limit": "It ran out of steps.",
-    "stopped": "Stopped.",
-}
 
 
 def printable(text: str) -> str:
@@ -47,8 +44,9 @@ def show_trace(events: Generator[Event, None, None], out: TextIO) -> Run:
 def _lines(event: Decided | Observed | Summarised | Finished) -> str:
     run = event.run
     if isinstance(event, Finished):
-        ending = run.error or _ENDINGS.get(run.outcome or "")
-        return f"{ending}\n" if ending else ""
+        stopped = "Stopped." if run.outcome == "stopped" else ""
+        endings = [run.error, stopped, *(CAUTIONS[caution] for caution in run.cautions)]
+        return "".join(f"{ending}\n" for ending in endings if ending)
     if isinstance(event, Summarised):
         return f"{summary_line(run)}\n"
     step = run.steps[-1]
@@ -60,5 +58,4 @@ def _lines(event: Decided | Observed | Summarised | Finished) -> str:
             else f"Action: {step.tool}({given})\n"
         )
     label = "Note from the app" if step.observation_by == "app" else "Observation"
-    doubted = f"Answer: {step.answer}\n" if step.status == "doubted" else ""
-    return f"{doubted}{label}: {step.observation}\n"
+    return f"{label}: {step.observation}\n"

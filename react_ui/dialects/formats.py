@@ -3,16 +3,13 @@
 import json
 from typing import Protocol
 
-from react_ui.dialects.gbnf import json_value, line_not_starting, literal, members
+from react_ui.dialects.gbnf import line_not_starting, literal, members
 from react_ui.settings import DialectName
 from react_ui.tools.tool import Arguments, Tool
-
-_CODE_LINES = 40
 
 
 class Dialect(Protocol):
     template: str  # shown to the model
-    closers: tuple[str, ...]  # what can end an action whose input is still open
 
     def opening(self, tool: Tool) -> str:
         """How each action with this tool begins, as far as it takes to tell tools apart."""
@@ -31,9 +28,12 @@ def _code(arguments: Arguments) -> str:
     return str(code)
 
 
+def _object_grammar(tool: Tool) -> str:
+    return '"{" space ' + members(tool, '"{}": ') + ' "}"'
+
+
 class ActionInput:
     template = "Action: the tool's name\nAction Input: the tool's input"
-    closers: tuple[str, ...] = ("\n```",)
 
     def opening(self, tool: Tool) -> str:
         return f"Action: {tool.name}\n"
@@ -46,18 +46,16 @@ class ActionInput:
     def rest_grammar(self, tool: Tool) -> str:
         if tool.language:
             fence = literal(f"Action Input:\n```{tool.language}\n")
-            lines = f'({line_not_starting(["```"])} "\\n"){{0,{_CODE_LINES}}}'
-            return f'{fence} [^ \\n`] rest "\\n" {lines} "```"'
-        if tool.text_parameter:
-            return '"Action Input: " [^ \\n`{] rest'
-        return f'"Action Input: " {json_value({"type": "object", **tool.schema}, tool.schema)}'
+            return f'{fence} ({line_not_starting(["```"])} "\\n")+ "```"'
+        if tool.text_parameter:  # it may have several lines, so the model or the reader ends it
+            return '"Action Input: " [^ \\n\\x00] [^\\x00]*'
+        return f'"Action Input: " {_object_grammar(tool)}'
 
 
 class JsonBlob:
     template = (
         'Action:\n```json\n{"action": "the tool\'s name", "action_input": "the tool\'s input"}\n```'
     )
-    closers: tuple[str, ...] = ('"}\n```',)
 
     def opening(self, tool: Tool) -> str:
         return f'Action:\n```json\n{{"action": {_json(tool.name)},'
@@ -67,33 +65,27 @@ class JsonBlob:
         return f' "action_input": {_json(value)}}}\n```'
 
     def rest_grammar(self, tool: Tool) -> str:
-        schema = {"type": "object", **tool.schema}
-        value = "text" if tool.text_parameter else json_value(schema, schema)
-        return f'" \\"action_input\\": " {value} "}}\\n```"'
+        value = "string" if tool.text_parameter else _object_grammar(tool)
+        return f'" \\"action_input\\": " {value} space "}}\\n```"'
 
 
 class Call:
-    template = 'Action: tool_name("the tool\'s input")'
-    closers: tuple[str, ...] = ('\n""")', '")')
+    template = 'Action: tool_name(input_name="value")'
 
     def opening(self, tool: Tool) -> str:
         return f"Action: {tool.name}("
 
     def rest(self, tool: Tool, arguments: Arguments) -> str:
         if tool.language:
-            return f'"""\n{_code(arguments)}\n""")'
-        if tool.text_parameter in arguments:
-            return f"{_json(arguments[tool.text_parameter])})"
+            return f'{tool.text_parameter}="""\n{_code(arguments)}\n""")'
         return ", ".join(f"{name}={_json(value)}" for name, value in arguments.items()) + ")"
 
     def rest_grammar(self, tool: Tool) -> str:
-        if tool.language:
-            quotes = literal('"""')
-            line = r'("\""{0,2} [^"\n])* "\""{0,2} "\n"'  # never three quotes together
-            return f'{quotes} "\\n" [^ \\n"`] ({line}){{1,{_CODE_LINES}}} {quotes} ")"'
-        if tool.text_parameter:
-            return 'text ")"'
-        return f'{members(tool.schema, tool.schema, key="{}=")} ")"'
+        if tool.language:  # anything, up to the first three quotes that a bracket follows
+            code = r'([^"\x00] | "\""{1,2} [^"\x00] | "\""{3,} [^")\x00])+ "\""{3,} ")"'
+            key, quotes = literal(f"{tool.text_parameter}="), literal('"""')
+            return f'{key} ({quotes} {code} | string space ")")'
+        return f'{members(tool, "{}=")} ")"'
 
 
 DIALECTS: dict[DialectName, Dialect] = {

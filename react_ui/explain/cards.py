@@ -97,7 +97,7 @@ def ending_card(run: Run) -> Markup | None:
         return None
     title, text = words
     return _card(
-        "notice" if run.outcome == "answered" else "trouble",
+        "notice" if run.outcome == "answered" and not run.cautions else "trouble",
         [tag("span.number.icon"), _title(title, "")],
         [_part("Note", "app", text)],
         moment=2 * len(run.steps),
@@ -194,7 +194,9 @@ def _observation(step: Step, standing: Standing) -> Child:
     ]
     return [
         tag("div.result", text or tag("i", "nothing"), tabindex=0 if long else None),
-        tag("p.aside", "The app cut this short, to fit the model.") if step.clipped else None,
+        tag("p.aside", "The model was shown only the start and end of this.")
+        if step.clipped
+        else None,
         sources and tag("ul.sources", sources, aria_label="Sources"),
         map(picture, step.pictures),
     ]

@@ -113,12 +113,11 @@ class Painter:
         return tag("div.bubble.pending", said.get(run.outcome or "", activity or "Paused."))
 
     def _final_answer(self, run: Run) -> Markup:
-        limited = run.outcome == "step_limit"
         return tag(
             "div.bubble.answered",
             answer_html(run.answer, self._places(run)),
             map(cards.picture, run.pictures),
-            tag("p.aside", "It ran out of steps before it had finished.") if limited else None,
+            [tag("p.caution", wording.CAUTIONS[caution]) for caution in run.cautions],
         )
 
 

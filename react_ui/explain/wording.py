@@ -1,12 +1,11 @@
 """What happened, in words for someone who has never programmed."""
 
-import re
 from dataclasses import dataclass
 
 from pydantic import JsonValue
 from pydantic_core import from_json
 
-from react_ui.run import Run, Step
+from react_ui.run import Caution, Run, Step
 
 _LINE_CHARACTERS = 48
 
@@ -33,6 +32,13 @@ CAVEAT = (
     "A thought is text that the model wrote, not proof of how it decided."
     " Pick an underlined number to see where it came from, which is not whether it is right."
 )
+CAUTIONS: dict[Caution, str] = {
+    "cut_off": "This answer was cut off at the length limit, so its end is missing.",
+    "step_limit": "It ran out of steps before it had finished, so this may be a guess.",
+    "stuck": "It kept repeating itself and was made to answer, so this may be a guess.",
+    "tools_failed": "Every tool call failed, so nothing in this answer came from a tool.",
+}
+# This, the sum checker's words and the "doubted" card are for runs saved in format 1.
 BLANK_PAGE = "The model picked its tool first, then wrote the working above on a blank page."
 
 
@@ -102,12 +108,12 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
             result = "" if step.pictures else one_line(readable(step.observation or ""))
             if step.tool == "calculator":
                 return tool.did, f"{given} = {result}"
-            if step.tool == "check_sums":
-                return tool.did, one_line(re.split(r":?\n|\. ", step.observation or "")[0])
             looked_up = step.tool in ("search_documents", "web_search", "web_extractor")
             return tool.did, given if looked_up else result
         case "tool_error":
             return "A tool failed", f"{tool.name} could not do what was asked"
+        case "malformed" if step.cut_off:
+            return "Wrote too much", "it was cut off at the length limit, so nothing ran"
         case "malformed":
             return "Wrote something unusable", "nothing ran, and the app said what to fix"
         case "repeated":
@@ -115,7 +121,7 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
         case "doubted":
             return "Was asked to look again", "its answer did not match the last result"
         case "answered":
-            return "Answered", ""
+            return "Answered", "cut off before its end" if step.cut_off else ""
 
 
 def ending(run: Run) -> tuple[str, str] | None:
@@ -131,6 +137,14 @@ def ending(run: Run) -> tuple[str, str] | None:
                 f"The step limit (Max iterations) is {limit}."
                 " The app then allowed only an answer, which may be a guess."
             )
+        case "stuck":
+            return "It kept repeating itself", (
+                "Two steps in a row got nowhere. The app then allowed only an answer, which may be a guess."
+            )
+        case "cut_off":
+            return "Its answer was cut off", CAUTIONS["cut_off"]
+        case "answered" if "tools_failed" in run.cautions:
+            return "No tool worked", CAUTIONS["tools_failed"]
         case "answered" if not any(step.tool for step in run.steps):
             why = "It chose none of its tools" if run.tools else "No tools were on offer"
             return "It used no tool", f"{why}, so the answer is from the model alone."

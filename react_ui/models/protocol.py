@@ -22,6 +22,7 @@ class Request:
     repetition_penalty: float = 1.0
     seed: int | None = None
     grammar: str | None = None  # GBNF; a model that cannot follow one ignores it
+    lead_on: str = ""  # written if the model would stop before the grammar is complete
     stop: tuple[str, ...] = ()  # for models that run ahead; others stop when closed
     choices: tuple[str, ...] = ()  # rival texts, whose odds are wanted where one gets written
 
@@ -47,6 +48,10 @@ class Model(Protocol):
 
     @property
     def context_tokens(self) -> int: ...
+
+    @property
+    def replies_at_once(self) -> int:
+        """How many it is worth asking for together."""
 
     def count_tokens(self, text: str) -> int: ...
 

@@ -16,6 +16,7 @@ class ScriptedModel:
 
     name = "scripted"
     device = "script"
+    replies_at_once = 1  # its turns are in order
 
     def __init__(
         self,

@@ -11,7 +11,7 @@ from react_ui.errors import ModelError
 from react_ui.models.connection import Connection, Refused, in_background
 from react_ui.models.counting import token_counter
 from react_ui.models.protocol import Chunk, Message, Request, plain_transcript
-from react_ui.models.sharing.wrapper import News, relayed
+from react_ui.models.sharing.relay import News, relayed
 
 _ASSUMED_CONTEXT = 4096  # Ollama's default, past which it drops old messages without a word
 _TEMPLATE_ALLOWANCE = 128  # the server adds its chat template, which is not counted here
@@ -21,6 +21,7 @@ class ServerModel:
     """Any number of threads may generate at once: the server does the sharing."""
 
     device = "server"
+    replies_at_once = 5
 
     def __init__(
         self,

@@ -1,28 +1,50 @@
-"""Worked examples, shown to the model as earlier conversation and chosen to suit its tools."""
+"""Made-up examples for the system prompt, written out in the dialect in use."""
 
 import tomllib
-from collections.abc import Collection
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
-from react_ui.run import Run
+from react_ui.dialects.formats import Dialect
+from react_ui.dialects.turn import OBSERVATION_LABEL, write_action, write_answer
+from react_ui.run import Step, Value
+from react_ui.tools.external.foreign import tool_from_schema
+from react_ui.tools.tool import Tool
 
 
-def examples_for(tools: Collection[str]) -> list[Run]:
-    offered = set(tools)
-    return [
-        example
-        for example, unless in _examples()
-        if offered and offered >= set(example.tools) and not offered & unless
-    ]
+class Example(Value):
+    question: str
+    steps: tuple[Step, ...]
+    needs: tuple[str, ...] = ()  # it is shown only when these tools are on offer
+    with_look_ups: bool | None = None  # only with, or only without, a tool that looks things up
+
+    def suits(self, tools: Mapping[str, Tool]) -> bool:
+        looks_up = any(tool.looks_up for tool in tools.values())
+        return set(self.needs) <= set(tools) and self.with_look_ups in (None, looks_up)
+
+
+def examples_for(names: Sequence[str], dialect: Dialect, tools: Mapping[str, Tool]) -> list[str]:
+    chosen = (_examples()[name] for name in names)
+    return ["\n".join(_lines(each, dialect, tools)) for each in chosen if each.suits(tools)]
+
+
+def _lines(example: Example, dialect: Dialect, tools: Mapping[str, Tool]) -> Iterator[str]:
+    yield f"User: {example.question}"
+    for step in example.steps:
+        if step.tool:
+            tool = tools[step.tool] if step.tool in example.needs else _made_up(step.tool, step)
+            yield write_action(dialect, tool, step.arguments, step.thought)
+            yield f"{OBSERVATION_LABEL} {step.observation}"
+        else:
+            yield write_answer(step.answer or "", step.thought)
+
+
+def _made_up(name: str, step: Step) -> Tool:
+    schema = {"properties": {parameter: {"type": "string"} for parameter in step.arguments}}
+    return tool_from_schema(name, "", schema, lambda arguments, context: None)
 
 
 @cache
-def _examples() -> list[tuple[Run, set[str]]]:
+def _examples() -> dict[str, Example]:
     text = files("react_ui.prompt").joinpath("examples.toml").read_text(encoding="utf-8")
-    examples = []
-    for entry in tomllib.loads(text)["example"]:
-        unless = set(entry.pop("unless", ()))
-        used = [step["tool"] for step in entry["steps"] if "tool" in step]
-        examples.append((Run(**entry, tools=tuple(used)), unless))
-    return examples
+    return {name: Example(**entry) for name, entry in tomllib.loads(text).items()}

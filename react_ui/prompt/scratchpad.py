@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from react_ui.dialects.formats import DIALECTS
 from react_ui.dialects.turn import OBSERVATION_LABEL, write_action, write_answer
 from react_ui.models.protocol import Message, Model, Request
+from react_ui.profiles import profile_for
 from react_ui.prompt import words
 from react_ui.prompt.examples import examples_for
+from react_ui.prompt.reminders import after_observation, after_question
 from react_ui.run import NO_ANSWER, Run, Step
 from react_ui.tools.tool import Tool
 
-_REPLY_TOKENS = 1536
-_OBSERVATION_TOKENS = 700
-_SHORT_PROBLEM_CHARACTERS = 100
+_RUNAWAY_TOKENS = 120  # shown of a turn that was cut off, or the model would write it all again
 _TOKENS_AROUND_A_MESSAGE = 6  # what a chat template adds, at most
 _CHARACTERS_IN_A_TOKEN = 16  # more than real text has, so nothing that would fit is cut unread
 
@@ -25,40 +25,34 @@ class Scratchpad:
     ) -> None:
         self._model = model
         self._tools = tools
-        self._history = history
+        self._reminders = profile_for(model.name).reminders
+        self._shown: dict[str, str] = {}
         self._dialect = DIALECTS[run.settings.dialect]
-        self.reply_tokens = min(_REPLY_TOKENS, model.context_tokens // 4)
-        self.observation_tokens = min(_OBSERVATION_TOKENS, model.context_tokens // 8)
+        profile = profile_for(model.name)
+        self.reply_tokens = min(profile.reply_tokens, model.context_tokens // 4)
+        self._observation_tokens = min(profile.observation_tokens, model.context_tokens // 8)
 
-        system = words.system_prompt(self._dialect, tools, run.settings.instructions)
-        self._opening: list[Message] = [{"role": "system", "content": system}]
-        free = model.context_tokens - self.reply_tokens - self._size([*self._opening, _asked(run)])
-        examples = [self._exchange(example) for example in examples_for(tools)]
-        sizes = [self._size(example) for example in examples]
-        while sum(sizes) > free // 2 and examples:
-            del examples[0], sizes[0]
-        self._opening += [message for example in examples for message in example]
-        self._earlier = self._conversation(history, (free - sum(sizes)) // 2)
-        self.room = free - sum(sizes) - self._size(self._earlier)
+        def opening(examples: Sequence[str]) -> list[Message]:
+            today = run.today or run.settings.today()
+            system = words.system_prompt(
+                self._dialect, tools, examples, run.settings.instructions, today
+            )
+            return [{"role": "system", "content": system + profile.template_switch}]
+
+        free = model.context_tokens - self.reply_tokens - self._size([self._asked(run)])
+        self._opening = opening(examples_for(profile.examples, self._dialect, tools))
+        if self._size(self._opening) > free // 2:
+            self._opening = opening(())
+        free -= self._size(self._opening)
+        self._earlier = self._conversation(history, free // 2)
+        self.room = free - self._size(self._earlier)
         self.limit = min(run.settings.scratchpad_tokens, self.room)
 
     def messages(self, run: Run, must_answer: bool = False) -> list[Message]:
-        messages = [*self._opening, *self._earlier, _asked(run), *self._working(run)]
+        messages = [*self._opening, *self._earlier, self._asked(run), *self._working(run)]
         if must_answer:
             messages[-1] = _user(f"{messages[-1]['content']}\n\n{words.MUST_ANSWER}")
         return messages
-
-    def blank_page(self, run: Run) -> list[Message]:
-        """What the model would be given if it had no tools.
-
-        A small model does a short problem in its head, where nothing can check it, unless told
-        not to. A long one it works through unasked, and less well if told.
-        """
-        asked = run.but(steps=(), summaries=())
-        system, *rest = Scratchpad(self._model, {}, asked, self._history).messages(asked)
-        if len(run.question) < _SHORT_PROBLEM_CHARACTERS:
-            system = {"role": "system", "content": f"{system['content']} {words.STEP_BY_STEP}"}
-        return [system, *rest]
 
     def tokens(self, run: Run) -> int:
         """The size of the working: the latest summary and the steps since."""
@@ -67,9 +61,15 @@ class Scratchpad:
 
     def notes(self, run: Run) -> str:
         """All of the working that comes before the latest action."""
-        earlier = self._working(run.but(steps=run.steps[:-1]))
+        earlier = self._working(run.but(steps=run.steps[:-1]), reminded=False)
         texts = [summary_line(run), *(each["content"] for each in earlier), run.steps[-1].thought]
         return "\n".join(filter(None, texts))
+
+    def shown(self, observation: str) -> str:
+        """As much of an observation as the model is given."""
+        if observation not in self._shown:
+            self._shown[observation] = self.clip(observation, self._observation_tokens)
+        return self._shown[observation]
 
     def clip(self, text: str, tokens: int) -> str:
         """`text`, or its start and end around a note of how much is missing."""
@@ -84,28 +84,35 @@ class Scratchpad:
                 return clipped
             keep = min(keep - 1, keep * tokens // size)
 
-    def _working(self, run: Run) -> list[Message]:
-        steps = list(run.steps)
-        if run.summaries:
-            steps = steps[run.summaries[-1].replaces :]
-            if steps and steps[0].tool in self._tools:
-                steps[0] = steps[0].but(text="", thought="")
+    def _asked(self, run: Run) -> Message:
+        parts = [*(file.description for file in run.files), run.question, summary_line(run)]
+        if self._reminders and run.question:
+            parts.append(after_question(self._tools, run.today or run.settings.today()))
+        return _user("\n\n".join(filter(None, parts)))
+
+    def _working(self, run: Run, reminded: bool = True) -> list[Message]:
+        first = run.summaries[-1].replaces if run.summaries else 0
         messages: list[Message] = []
-        for step in steps:
-            if step.status == "doubted" and messages:  # shown its answer, it would copy that
-                messages[-1] = _user(f"{messages[-1]['content']}\n\n{step.observation}")
-            elif step.observation is not None:
-                messages += [self._turn(step), _user(f"{OBSERVATION_LABEL} {step.observation}")]
+        for index, step in enumerate(run.steps[first:], first):
+            if run.summaries and index == first and step.tool in self._tools:
+                step = step.but(text="", thought="")
+            if step.observation is not None:
+                parts = [f"{OBSERVATION_LABEL} {self.shown(step.observation)}"]
+                if reminded and self._reminders:
+                    parts.append(
+                        after_observation(run.question, run.steps[: index + 1], self._tools)
+                    )
+                messages += [self._turn(step), _user("\n\n".join(filter(None, parts)))]
         return messages
 
     def _turn(self, step: Step) -> Message:
         tool = self._tools.get(step.tool or "")
         if tool and (not step.text or step.working_prompt or step.action_by != "model"):
             return _assistant(write_action(self._dialect, tool, step.arguments, step.thought))
-        return _assistant(step.text)
+        return _assistant(self.clip(step.text, _RUNAWAY_TOKENS) if step.cut_off else step.text)
 
     def _exchange(self, run: Run) -> list[Message]:
-        return [_asked(run), *self._working(run), self._answered(run)]
+        return [self._asked(run), *self._working(run), self._answered(run)]
 
     def _answered(self, run: Run) -> Message:
         last = run.steps[-1] if run.steps else Step()
@@ -157,11 +164,6 @@ def summary_line(run: Run) -> str:
         return ""
     summary = run.summaries[-1]
     return f"[Summary of earlier steps: {' '.join(filter(None, [summary.text, summary.kept]))}]"
-
-
-def _asked(run: Run) -> Message:
-    parts = [*(file.description for file in run.files), run.question, summary_line(run)]
-    return _user("\n\n".join(filter(None, parts)))
 
 
 def _user(content: str) -> Message:

@@ -1,35 +1,67 @@
 """The words that the app says to the model."""
 
-from collections.abc import Mapping
-from decimal import Decimal
+from collections.abc import Mapping, Sequence
+from datetime import date
 
 from react_ui.dialects.formats import Dialect
 from react_ui.dialects.turn import ANSWER_LABEL
+from react_ui.prompt.tool_list import describe_tools
 from react_ui.tools.tool import Tool
 
-MUST_ANSWER = f"You cannot use any more tools. Reply now with your {ANSWER_LABEL}"
+MUST_ANSWER = (
+    f"You cannot use any more tools. Give your {ANSWER_LABEL} now."
+    " If you have not found the answer, say so."
+)
 CUT_OFF = "Your reply was too long and was cut off, so nothing ran. Keep it shorter."
 NO_STEPS_LEFT = "No more actions were allowed, so nothing ran."
-STEP_BY_STEP = "Solve problems step by step."
 SUMMARISE = (
     "Summarise these working notes in one or two short sentences. Keep the facts and numbers"
     " that were found. Do not work out anything new."
 )
 
+_ALONE = "You are a helpful assistant. Answer in the language that the user writes in."
+_ROLE = "You are a helpful assistant. You work step by step, and use a tool when you need one."
+_RULES = """Rules:
+- In each thought, say what you have learnt and what you still need.
+- Take a tool's inputs from the question or an observation. Never make one up, and leave out \
+optional ones that were not asked for.
+- The user does not know codes or ids. When a result gives one, look it up with the matching tool.
+- After an error, read what it says and try something different.
+- For a sum, reason through each fact that it needs, then work it out with a tool.
+- Chat, writing and general knowledge need no tool.
+- If no tool can find or do something, such as live news or facts about the user, say so. Never \
+claim to have done what no tool did.
+- Write the final answer in the language of the question."""
 
-def system_prompt(dialect: Dialect, tools: Mapping[str, Tool], instructions: str) -> str:
-    parts = ["You are a helpful assistant. Answer in the language that the user writes in."]
+
+def system_prompt(
+    dialect: Dialect,
+    tools: Mapping[str, Tool],
+    examples: Sequence[str],
+    instructions: str,
+    today: date,
+) -> str:
+    """What changes least comes first, because the model reads again from the first change."""
+    parts = [_ALONE]
     if tools:
-        listed = "\n".join(f"- {_signature(tool)}: {tool.description}" for tool in tools.values())
-        offer = f"Reply to small talk and general knowledge directly. For the rest, use:\n{listed}"
-        parts += [offer, format_reminder(dialect)]
-    return "\n\n".join(filter(None, [*parts, instructions.strip()]))
+        parts = [_ROLE, format_reminder(dialect), _RULES]
+        if examples:
+            parts += ["Here are some made-up examples."]
+            parts += [f"<example>\n{example}\n</example>" for example in examples]
+        parts += [f"Your tools:\n{describe_tools(tools.values())}"]
+    begins = "The real conversation begins now, and nothing was said before it."
+    closing = f"{today_is(today)} {begins}"
+    return "\n\n".join(filter(None, [*parts, instructions.strip(), closing]))
+
+
+def today_is(today: date) -> str:
+    return f"Today is {today:%A} {today.day} {today:%B %Y}."
 
 
 def format_reminder(dialect: Dialect) -> str:
     return (
         f"To use a tool, write:\nThought: your reasoning\n{dialect.template}\n\n"
-        f"To reply to the user, write:\n{ANSWER_LABEL} your reply"
+        f"To reply to the user, write:\nThought: your reasoning\n{ANSWER_LABEL} your whole reply"
     )
 
 
@@ -38,17 +70,3 @@ def repeated(observation: str) -> str:
         f"You already did exactly this, and got: {observation}\n"
         f"Do something different, or give your {ANSWER_LABEL}"
     )
-
-
-def second_look(result: Decimal) -> str:
-    """With its commas, because putting them in is where digits most often get lost."""
-    return f"Look again: the result is {result:,}. If that is the answer, give it exactly."
-
-
-def _signature(tool: Tool) -> str:
-    """Names and choices only: shown a schema, a small model writes the schema back."""
-    parameters = [
-        f"{name}: {' or '.join(map(str, schema['enum']))}" if "enum" in schema else name
-        for name, schema in tool.parameters.items()
-    ]
-    return f"{tool.name}({', '.join(parameters)})"

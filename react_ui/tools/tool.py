@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, ValidationError, create_model
 
 from react_ui.errors import InputError, explain_invalid
 from react_ui.run import Attachment, Picture, Source, Step
+from react_ui.tools.docstrings import described
 
 Arguments = dict[str, Any]
 
@@ -24,7 +25,7 @@ class ToolContext:
 
     questions: tuple[str, ...] = ()  # all that the user typed in this conversation
     steps: tuple[Step, ...] = ()  # the conversation's earlier steps, oldest first
-    thought: str = ""  # what the model wrote before this call
+    time_zone: str | None = None  # the visitor's, if it is not this machine's
     files: tuple[Attachment, ...] = ()
     cancelled: threading.Event = field(default_factory=threading.Event)  # stopped or timed out
 
@@ -47,10 +48,8 @@ class Tool:
     schema: Mapping[str, Any]  # JSON Schema of the arguments
     check: Callable[[Arguments], Arguments]  # gives JSON values, or raises ToolError
     call: Callable[[Arguments, ToolContext], object]
-    needs: Literal["table", "document", "no file"] | None = (
-        None  # to be attached, or it is not offered
-    )
-    reads_working: bool = False  # the model first gets a blank page on which to write some
+    needs: Literal["table", "document"] | None = None  # to be attached, or it is not offered
+    looks_up: bool = True  # it knows things beyond its input and the attached files
     language: str | None = None  # its one argument is code, written in a fenced block
     seconds: float = 30.0
 
@@ -88,8 +87,8 @@ def make_tool(function: Callable[..., object], **options: Any) -> Tool:
         if parameter.name not in context_names:
             default = ... if parameter.default is parameter.empty else parameter.default
             # An alias lets a parameter share a name with one of pydantic's, such as "schema".
-            described = Field(default, alias=parameter.name)
-            fields[f"p{index}"] = (hints.get(parameter.name, str), described)
+            aliased = Field(default, alias=parameter.name)
+            fields[f"p{index}"] = (hints.get(parameter.name, str), aliased)
     config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
     model = create_model(name, __config__=config, **fields)
 
@@ -107,6 +106,6 @@ def make_tool(function: Callable[..., object], **options: Any) -> Tool:
         }
         return function(**typed, **dict.fromkeys(context_names, context))
 
-    first_paragraph = (inspect.getdoc(function) or "").split("\n\n")[0]
-    derived: dict[str, Any] = {"name": name, "description": " ".join(first_paragraph.split())}
-    return Tool(schema=model.model_json_schema(), check=check, call=call, **derived | options)
+    description, schema = described(inspect.getdoc(function) or "", model.model_json_schema())
+    derived: dict[str, Any] = {"name": name, "description": description}
+    return Tool(schema=schema, check=check, call=call, **derived | options)

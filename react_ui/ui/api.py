@@ -11,32 +11,33 @@ from gradio.events import api
 from react_ui.errors import InputError
 from react_ui.events import Decided
 from react_ui.run import Run
-from react_ui.settings import Settings, check_question, make_settings
+from react_ui.settings import check_question, make_settings
 from react_ui.ui.limits import MAX_API_RUNS_EACH, Room
 from react_ui.ui.loader import Loader
 from react_ui.ui.running import Pace
 
-_DEFAULT = Settings()
 _STEP_FIELDS = {"thought", "tool", "arguments", "observation", "status"}
 
 
 def add_ask(loader: Loader, room: Room) -> None:
+    defaults = loader.defaults
+
     # Gradio documents the endpoint from this return type, so it names one reply.
     def ask(  # type: ignore[misc]
         request: gr.Request,
         question: str,
-        temperature: float = _DEFAULT.temperature,
-        max_iterations: int = _DEFAULT.max_iterations,
-        scratchpad_tokens: int = _DEFAULT.scratchpad_tokens,
+        temperature: float = defaults.temperature,
+        max_iterations: int = defaults.max_iterations,
+        scratchpad_tokens: int = defaults.scratchpad_tokens,
     ) -> dict[str, Any]:
         """Answers one question, and gives the steps that led to the answer."""
         try:
-            settings = make_settings(
-                temperature=temperature,
-                max_iterations=max_iterations,
-                scratchpad_tokens=scratchpad_tokens,
-                tools=loader.ticked,
-            )
+            chosen = {
+                "temperature": temperature,
+                "max_iterations": max_iterations,
+                "scratchpad_tokens": scratchpad_tokens,
+            }
+            settings = make_settings(**dict(defaults) | chosen)
             with room.seat(f"api:{request.session_hash}", MAX_API_RUNS_EACH):
                 yield from _replies(Run(question=check_question(question), settings=settings))
         except InputError as error:
@@ -49,7 +50,8 @@ def add_ask(loader: Loader, room: Room) -> None:
                 if event.run.outcome or isinstance(event, Decided) or pace.due(news=False):
                     steps = [step.model_dump(include=_STEP_FIELDS) for step in event.run.steps]
                     yield event.run.model_dump(include={"answer", "outcome", "error"}) | {
-                        "steps": steps
+                        "cautions": list(event.run.cautions),
+                        "steps": steps,
                     }
                     pace.sent()
 

@@ -19,6 +19,7 @@ class Command(Value):
     key: str
     do: Literal["ask", "retry", "go_on", "what_if", "five_times", "no_tools"]
     tools: tuple[str, ...] = ()
+    time_zone: str | None = None
     pause: bool = False
     question: str = ""
     entry: str = ""

@@ -17,29 +17,31 @@ _FIELDS = Settings.model_json_schema()["properties"]
 _DIALECTS = {"action_input": "Action and input", "json": "JSON", "call": "Function call"}
 
 
-def sliders() -> dict[str, Component]:
+def sliders(defaults: Settings) -> dict[str, Component]:
     return {
-        "temperature": _slider("temperature", step=0.05),
-        "max_iterations": _slider("max_iterations", step=1),
-        "scratchpad_tokens": _slider("scratchpad_tokens", step=1, minimum=16, maximum=4096),
+        "temperature": _slider("temperature", defaults, step=0.05),
+        "max_iterations": _slider("max_iterations", defaults, step=1),
+        "scratchpad_tokens": _slider(
+            "scratchpad_tokens", defaults, step=1, minimum=16, maximum=4096
+        ),
     }
 
 
-def expert_controls() -> dict[str, Component]:
+def expert_controls(defaults: Settings) -> dict[str, Component]:
     with gr.Row():
         first: dict[str, Component] = {
-            "top_p": _slider("top_p", step=0.05, minimum=0.05),
-            "repetition_penalty": _slider("repetition_penalty", step=0.05),
+            "top_p": _slider("top_p", defaults, step=0.05, minimum=0.05),
+            "repetition_penalty": _slider("repetition_penalty", defaults, step=0.05),
             # A Number would turn "no seed" into 0.
-            "seed": gr.Textbox(**_described("seed"), placeholder="None", max_lines=1),
+            "seed": gr.Textbox(**_described("seed", defaults), placeholder="None", max_lines=1),
         }
     with gr.Row():
         dialects = [(_DIALECTS[name], name) for name in _FIELDS["dialect"]["enum"]]
         most = _FIELDS["instructions"]["maxLength"]
         return first | {
-            "dialect": gr.Radio(dialects, **_described("dialect")),
-            "instructions": gr.Textbox(**_described("instructions"), max_length=most),
-            "constrain": gr.Checkbox(**_described("constrain")),
+            "dialect": gr.Radio(dialects, **_described("dialect", defaults)),
+            "instructions": gr.Textbox(**_described("instructions", defaults), max_length=most),
+            "constrain": gr.Checkbox(**_described("constrain", defaults)),
         }
 
 
@@ -55,23 +57,23 @@ def tool_ticks(tools: Iterable[Tool], ticked: tuple[str, ...]) -> Markup:
             else None,
             title=tool.description,
             data_needs=tool.needs,
-            hidden=tool.needs not in (None, "no file"),
+            hidden=tool.needs is not None,
         )
         for tool in tools
     ]
     return tag("fieldset", tag("legend", _FIELDS["tools"]["title"]), ticks, id="tools")
 
 
-def _described(name: str) -> dict[str, Any]:
+def _described(name: str, defaults: Settings) -> dict[str, Any]:
     field = _FIELDS[name]
     return {
         "label": field["title"],
         "info": field["description"],
-        "value": field["default"],
+        "value": getattr(defaults, name),
         "interactive": True,
     }
 
 
-def _slider(name: str, **shown: Any) -> gr.Slider:
+def _slider(name: str, defaults: Settings, **shown: Any) -> gr.Slider:
     bounds = {bound: _FIELDS[name].get(bound) for bound in ("minimum", "maximum")}
-    return gr.Slider(**bounds | shown | _described(name), buttons=[], min_width=240)
+    return gr.Slider(**bounds | shown | _described(name, defaults), buttons=[], min_width=240)

@@ -43,6 +43,7 @@ class Conversation:
     uploading: threading.Lock = field(default_factory=threading.Lock)
     working: threading.Lock = field(default_factory=threading.Lock)
     stop: threading.Event = field(default_factory=threading.Event)
+    reading_ahead: threading.Event = field(default_factory=threading.Event)  # set to stop it
     tab: str | None = None  # Gradio's name for the tab that has it open
     expires: float = 0.0
 
@@ -114,6 +115,7 @@ class Conversations:
     def end(self, conversation: Conversation) -> None:
         self._by_key.pop(conversation.key, None)
         conversation.stop.set()
+        conversation.reading_ahead.set()
         for file in conversation.files:
             release(file)
 

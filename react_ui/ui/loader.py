@@ -4,6 +4,7 @@ import logging
 import threading
 import traceback
 from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 
 from react_ui.agent.loop import Agent
 from react_ui.errors import InputError, ModelError
@@ -11,6 +12,7 @@ from react_ui.events import Event, Finished, Waiting
 from react_ui.models.loading import Progress
 from react_ui.models.protocol import Model
 from react_ui.run import Run
+from react_ui.settings import Settings
 from react_ui.tools.tool import Tool
 
 _log = logging.getLogger(__name__)
@@ -18,9 +20,9 @@ _POLL_SECONDS = 0.2
 
 
 class Loader:
-    def __init__(self, tools: Sequence[Tool], ticked: tuple[str, ...]) -> None:
+    def __init__(self, tools: Sequence[Tool], defaults: Settings) -> None:
         self.tools = {tool.name: tool for tool in tools}
-        self.ticked = ticked
+        self.defaults = defaults
         self.status: dict[str, str | float | None] = {}
         self._agent: Agent | None = None
         self._settled = threading.Event()
@@ -30,12 +32,22 @@ class Loader:
     def loading(self) -> bool:
         return not self._settled.is_set()
 
+    @property
+    def replies_at_once(self) -> int:
+        return self._agent.model.replies_at_once if self._agent else 1
+
+    def read_ahead(self, run: Run, history: Sequence[Run], stop: threading.Event) -> None:
+        """Any failure will come again, and be shown, when the question is asked."""
+        with suppress(ModelError):
+            if self._agent:
+                self._agent.read_ahead(run, history, stop)
+
     def load(self, get_model: Callable[[Progress], Model]) -> None:
         try:
             model = get_model(self._report)
             agent = Agent(model, self.tools.values())
             self._report("Reading its instructions", None)
-            agent.warm(tools=self.ticked)
+            agent.warm(**dict(self.defaults))
             self._agent = agent
             name = model.name.rstrip("/").rpartition("/")[2]
             self.status = {"state": "ready", "text": f"{name}, {model.device}, ready"}

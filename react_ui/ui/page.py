@@ -2,8 +2,8 @@
 
 import json
 import secrets
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
 from importlib.resources import files
 from typing import Any
 
@@ -16,15 +16,15 @@ from react_ui.errors import InputError, explain_invalid
 from react_ui.explain import export, wording
 from react_ui.explain.markup import button, join, tag
 from react_ui.files import SUFFIXES
-from react_ui.settings import make_settings
+from react_ui.settings import Settings, make_settings, time_zones
 from react_ui.ui import controls
 from react_ui.ui.api import add_ask
 from react_ui.ui.commands import Command
-from react_ui.ui.conversations import Conversations
+from react_ui.ui.conversations import Conversation, Conversations
 from react_ui.ui.desk import Desk
 from react_ui.ui.limits import Room
 from react_ui.ui.loader import Loader
-from react_ui.ui.running import carry_out
+from react_ui.ui.running import carry_out, read_ahead
 from react_ui.ui.screens import Message
 
 _EXAMPLES = {
@@ -66,11 +66,14 @@ def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.B
             _fixed(_asset("header.html"))
             question = _panes()
             with gr.Row(elem_id="sliders"):
-                settings = controls.sliders()
+                settings = controls.sliders(loader.defaults)
             with gr.Accordion("More", open=False, elem_id="more"):
-                settings |= controls.expert_controls()
+                settings |= controls.expert_controls(loader.defaults)
             # Gradio builds an accordion's content when it is first opened, so the ticks start here.
-            _fixed(controls.tool_ticks(loader.tools.values(), loader.ticked), elem_id="ticks")
+            _fixed(
+                controls.tool_ticks(loader.tools.values(), loader.defaults.tools or ()),
+                elem_id="ticks",
+            )
             script = gr.HTML(
                 "",
                 html_template="",
@@ -79,25 +82,36 @@ def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.B
                 elem_id="script",
             )
 
-        def work(event: gr.EventData, *values: Any) -> Generator[str, None, None]:
+        def taken(data: Any, values: Sequence[Any]) -> tuple[Command, Conversation, Settings]:
+            """Checks what the browser sent: a command, and the values of the controls."""
+            try:
+                command = Command.model_validate(data)
+            except ValidationError as error:
+                raise InputError(explain_invalid(error)) from None
+            ticked = tuple(name for name in loader.tools if name in command.tools)
             chosen = dict(zip(settings, values, strict=True))
+            chosen |= {"seed": str(chosen["seed"] or "").strip() or None, "tools": ticked}
+            # A browser may know a zone that this machine does not.
+            chosen["time_zone"] = command.time_zone if command.time_zone in time_zones() else None
+            conversation = conversations.get(command.key)
+            return command.but(tools=ticked), conversation, make_settings(**chosen)
+
+        def work(event: gr.EventData, *values: Any) -> Generator[str, None, None]:
             stream = secrets.token_hex(4)
-            with closing(replies(event._data, chosen)) as messages:
+            with closing(replies(event._data, values)) as messages:
                 for number, message in enumerate(messages):
                     yield json.dumps(message | {"stream": stream, "number": number})
 
-        def replies(data: Any, chosen: dict[str, Any]) -> Generator[Message, None, None]:
+        def replies(data: Any, values: Sequence[Any]) -> Generator[Message, None, None]:
             try:
-                command = Command.model_validate(data)
-                ticked = tuple(name for name in loader.tools if name in command.tools)
-                chosen |= {"seed": str(chosen["seed"] or "").strip() or None, "tools": ticked}
-                conversation = conversations.get(command.key)
-                checked = make_settings(**chosen)
-                yield from carry_out(command.but(tools=ticked), conversation, checked, loader, room)
+                yield from carry_out(*taken(data, values), loader, room)
             except InputError as error:
                 yield {"error": str(error)}
-            except ValidationError as error:
-                yield {"error": explain_invalid(error)}
+
+        def typing(event: gr.EventData, *values: Any) -> None:
+            with suppress(InputError):  # it will come again, and be shown, with the question
+                _, conversation, chosen = taken(event._data, values)
+                read_ahead(conversation, chosen, loader, room)
 
         def arrived(event: gr.EventData, request: gr.Request) -> None:
             if conversation := conversations.find(str(event._data)):
@@ -110,6 +124,7 @@ def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.B
         many: dict[str, Any] = quiet | {"concurrency_limit": None, "trigger_mode": "multiple"}
         working = script.submit(work, list(settings.values()), script, api_name="work", **many)
         working.then(None, js="() => { window.reactUi.streamEnded() }", **quiet)
+        script.input(typing, list(settings.values()), api_name="typing", **many)
         script.select(arrived, api_name="arrived", **many)
         question.submit(None, js="() => { window.reactUi.send() }", **quiet)
         page.unload(left)

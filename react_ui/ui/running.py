@@ -13,6 +13,7 @@ from react_ui.ui.conversations import Conversation, Entry
 from react_ui.ui.limits import Room
 from react_ui.ui.loader import Loader
 from react_ui.ui.screens import Message, Screen, outline
+from react_ui.ui.together import together
 
 _SECONDS_BETWEEN_UPDATES = 0.25
 _MOST_UPDATES_A_SECOND = 100  # over all visitors
@@ -60,6 +61,16 @@ def carry_out(
     yield {"entries": [screen.update()]}
 
 
+def read_ahead(conversation: Conversation, settings: Settings, loader: Loader, room: Room) -> None:
+    """While the visitor types, the model reads their tools, earlier turns and new files."""
+    conversation.reading_ahead.set()
+    stop = conversation.reading_ahead = threading.Event()
+    run = Run(question="", settings=settings, files=tuple(conversation.unsent))
+    if not conversation.working.locked():
+        with room.seat(f"ahead:{conversation.key}", share=2):  # the last may not have left yet
+            loader.read_ahead(run, [turn.run for turn in conversation.turns], stop)
+
+
 def _advance(
     entry: Entry,
     runs: Sequence[Run],
@@ -70,21 +81,24 @@ def _advance(
 ) -> Generator[Event, None, None]:
     """Keeps the entry up to date. A pause closes the agent's generator, so nothing is held."""
     paused = False
+    streams = [loader.events(run, history, stop) for run in runs]
+    entry.runs[:] = runs[: loader.replies_at_once]
     try:
-        for index, run in enumerate(runs):
-            entry.runs[index:] = [run]
-            yield Waiting(run, "model")
-            with closing(loader.events(run, history, stop)) as events:
-                for event in events:
-                    entry.runs[index] = event.run
-                    if paused := pause and isinstance(event, Decided) and not stop.is_set():
-                        return
-                    yield event
-            if entry.run.outcome in ("stopped", "failed"):
-                return
+        yield Waiting(entry.run, "model")
+        with closing(together(streams, loader.replies_at_once)) as events:
+            for number, event in events:
+                entry.runs += runs[len(entry.runs) : number + 1]
+                entry.runs[number] = event.run
+                if paused := pause and isinstance(event, Decided) and not stop.is_set():
+                    return
+                yield event
+                if event.run.outcome in ("stopped", "failed") and all(
+                    run.outcome for run in entry.runs
+                ):
+                    return
     finally:
         if not paused:
-            entry.runs[-1] = entry.run.stopped()
+            entry.runs[:] = [run.stopped() for run in entry.runs]
 
 
 def _activity(event: Event, loader: Loader) -> str:

@@ -19,6 +19,8 @@ from react_ui.errors import InputError
 from react_ui.files import MAX_FILE_BYTES
 from react_ui.models.protocol import Model
 from react_ui.models.sharing.zero_gpu import on_zero_gpu
+from react_ui.profiles import DEFAULT_MODEL, profile_for
+from react_ui.settings import make_settings
 from react_ui.tools.builtin import file_tools
 from react_ui.tools.external.plugins import as_tool
 from react_ui.tools.tool import Tool
@@ -64,7 +66,9 @@ def serve(
     """`model` and `tools` stand in for those that `config` describes."""
     logins = [_login(each.get_secret_value()) for each in config.auth]
     offered = tools_for(config) if tools is None else [*map(as_tool, tools), *file_tools()]
-    loader = Loader(offered, tools_on_at_start(config, offered))
+    name = model.name if model else config.model or ("" if config.base_url else DEFAULT_MODEL)
+    ticked = tools_on_at_start(config, offered)
+    loader = Loader(offered, make_settings(**profile_for(name).settings, tools=ticked))
     load = partial(loader.load, partial(model_for, config) if model is None else lambda _: model)
     if on_zero_gpu():
         load()

@@ -100,7 +100,7 @@ def test_a_repeated_call_does_not_run_or_use_a_step():
 def test_a_model_that_only_repeats_itself_is_made_to_answer():
     run, _ = play(*[calculate("1 + 1")] * 20)
     assert len(run.steps) == 4 and run.steps[-1].must_answer
-    assert (run.outcome, run.answer) == ("step_limit", NO_ANSWER)
+    assert (run.outcome, run.answer) == ("stuck", NO_ANSWER)
 
 
 def test_a_model_that_is_cut_off_twice_is_made_to_answer():
@@ -231,9 +231,3 @@ def test_file_tools_are_offered_once_a_file_is_attached_and_in_follow_ups(tmp_pa
 def test_bad_input_is_refused_at_once(question, options, cause):
     with pytest.raises(InputError, match=cause):
         Agent(ScriptedModel([])).stream(question, **options)
-
-
-def test_two_failures_that_fill_their_turns_force_an_answer():
-    turns = [calculate("1 +" * 700 + str(n) + " +") for n in (1, 2)]
-    run, _ = play(*turns, "Final Answer: No idea.", scratchpad_tokens=9999)
-    assert [step.must_answer for step in run.steps] == [False, False, True]

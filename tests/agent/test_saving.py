@@ -27,15 +27,28 @@ def test_half_a_character_does_not_spoil_a_run():
     assert Run.from_json(run.to_json()).steps[0].observation == "a?"
 
 
-def test_format_1_opens():
-    path = Path(__file__).with_name("format-1.json")
-    assert json.loads(Run.load(path).to_json()) == json.loads(path.read_text(encoding="utf-8"))
+def holds(saved, old):
+    if isinstance(old, dict):
+        return all(holds(saved[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(saved) == len(old) and all(map(holds, saved, old))
+    return saved == old
+
+
+@pytest.mark.parametrize("name", ["format-1.json", "format-1-checked-sums.json"])
+def test_format_1_opens_whole_and_can_be_followed_up(name):
+    path = Path(__file__).with_name(name)
+    run, old = Run.load(path), json.loads(path.read_text(encoding="utf-8"))
+    assert holds(json.loads(run.to_json()), old | {"version": 2})
+    model = ScriptedModel(["Final Answer: Yes."])
+    assert Agent(model).run("Sure?", history=[run]).answer == "Yes."
+    assert run.answer in model.prompts[0]
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "newer"),
+        ({"version": 3}, "newer"),
         ({"format": "other"}, "not a run"),
         ({"steps": [{"memory": "AAAA"}]}, "damaged"),
         ({"steps": [{"sources": [{"title": "x", "url": "javascript:alert(1)"}]}]}, "damaged"),

@@ -57,16 +57,19 @@ def test_under_the_limit_a_prompt_only_grows_and_sliders_stay_out_of_it():
     assert other.prompts == model.prompts[:3] and not run.summaries
 
 
-def test_a_huge_observation_is_clipped_visibly():
-    def dump() -> str:
+def test_the_trace_keeps_a_long_result_and_only_the_prompt_clips_it():
+    def dump(words: int) -> str:
         """Dumps."""
-        return "START " + "word " * 1_000_000 + "END"
+        return "START " + "word " * words + "END"
 
-    model = ScriptedModel(["Action: dump()", "Final Answer: Long."])
-    step = Agent(model, [dump]).run("Go").steps[0]
-    assert step.clipped and "clipped" in step.observation
-    assert step.observation.startswith("START") and step.observation.endswith("END")
-    assert model.count_tokens(step.observation) <= 700
+    turns = ["Action: dump(words=20000)", "Action: dump(words=1000000)", "Final Answer: Long."]
+    model = ScriptedModel(turns)
+    long, endless, _ = Agent(model, [dump]).run("Go", scratchpad_tokens=4000).steps
+    assert long.clipped and long.observation == dump(20000)
+    shown = model.prompts[1].removeprefix(model.prompts[0])
+    assert all(text in shown for text in ("START", "clipped", "END"))
+    assert model.count_tokens(shown) < 850
+    assert endless.observation.endswith("[... 4,800,009 more characters were not kept ...]")
 
 
 @pytest.mark.parametrize("context", [1024, 2048, 8192])

@@ -3,13 +3,9 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from react_ui import Run, ScriptedModel
 from react_ui.cli.command import main
-from react_ui.cli.evaluation.cases import Case
-from react_ui.cli.evaluation.results import interval
 
 SUM = ["Thought: Add.\nAction: calculator\nAction Input: 2 + 3", "Final Answer: It is 5."]
 
@@ -101,40 +97,55 @@ def test_eval_names_a_bad_line_and_keeps_other_files(script, capsys, tmp_path):
     script()
     good = '{"question": "a", "answer": 1}'
     (tmp_path / "set.jsonl").write_text(good + '\n{"question": "b"}')
-    assert main(["eval", "set.jsonl"]) == 1 and "line 2: answer" in capsys.readouterr().err
+    assert (
+        main(["eval", "set.jsonl"]) == 1
+        and "line 2: Value error, give an answer" in capsys.readouterr().err
+    )
     (tmp_path / "set.jsonl").write_text(good)
     assert main(["eval", "set.jsonl", "--results", "set.jsonl"]) == 1
     assert (tmp_path / "set.jsonl").read_text() == good
 
 
-@pytest.mark.parametrize(
-    ("answer", "reply", "right"),
-    [
-        (39.675, "Each pays $39.68.", True),
-        (12, "12 is the root of 144", False),
-        (6, "It ended 10-6", True),
-        (-5, "It is -5.", True),
-        (842493, "等于842493。", True),
-        ("5", "There are 15", False),
-        ("Paris", "PARIS.", True),
-        (None, " ", False),
-    ],
-)
-def test_scoring(answer, reply, right):
-    assert Case(question="?", answer=answer).accepts(reply, used_tool=False) is right
+def test_eval_offers_a_cases_own_tools_and_never_reuses_a_stale_result(script, capsys, tmp_path):
+    plug_in, table = tmp_path / "shop.py", tmp_path / "t.csv"
+    plug_in.write_text('def stock(item: str) -> int:\n    """Counts."""\n    return 7\n')
+    table.write_text("n\n4\n")
+    parameters = {"type": "dict", "properties": {"km": {"type": "float"}}, "required": ["km"]}
+    cases = [
+        {"question": "Stock?", "answer": 7, "tools": "shop.py", "calls": 1},
+        {"question": "Sum?", "answer": 4, "files": ["t.csv"]},
+        {
+            "question": "Go",
+            "functions": [{"name": "car.go", "parameters": parameters}],
+            "call": {"car.go": {"km": [2.5]}},
+        },
+    ]
+    (tmp_path / "set.jsonl").write_text("\n".join(map(json.dumps, cases)))
 
+    def asked(*turns, flags=()):
+        model = script(*turns)
+        assert main(["eval", "set.jsonl", *flags]) == 0
+        assert "3/3" in capsys.readouterr().out and len(model.prompts) == len(turns)
+        return model.prompts
 
-@settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.integers(-(10**20), 10**20))
-def test_a_number_is_scored_however_it_is_grouped(number):
-    case = Case(question="?", answer=number)
-    assert case.accepts(f"So 3 it is: {number:,}.", False) and not case.accepts(
-        f"{number + 1}", False
+    turns = ["Final Answer: 7, in aisle 2", "Final Answer: 4", "Action: car_go(km=2.5)"]
+    first, _, last = asked(*turns)
+    assert (
+        "stock(item: str)" in first and "calculator(" in first and "code_interpreter" not in first
     )
+    assert "km: float" in last
+    asked()
+    table.write_text("n\n1\n3\n")
+    asked(turns[1])
+    plug_in.write_text(plug_in.read_text().replace("Counts", "Counts an item"))
+    asked(turns[0])
+    asked(*turns, flags=["--instructions", "Be brief."])
 
 
-def test_the_interval_is_wilsons():
-    assert interval(50, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+def test_ask_says_when_an_answer_is_doubtful(script, capsys):
+    script('Action: calculator("1 / 0")', "Final Answer: 7")
+    main(["ask", "1 / 0?"])
+    assert capsys.readouterr().err.endswith("nothing in this answer came from a tool.\n")
 
 
 def test_importing_loads_neither_torch_nor_gradio():

@@ -1,15 +1,17 @@
-import random
+import re
 from typing import Literal
 
 import pytest
-import torch
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from react_ui.dialects.formats import DIALECTS
-from react_ui.dialects.reader import Action, Answer, read
-from react_ui.dialects.turn import turn_endings, turn_grammar, write_action, write_answer
-from react_ui.models.local.grammar import Grammars, forbidden
+from react_ui.dialects.reader import Action, Answer, Retry, read
+from react_ui.dialects.turn import turn_grammar, write_action, write_answer
+from react_ui.models.local.grammar import Grammars
 from react_ui.models.protocol import Request
+from react_ui.profiles import DEFAULT_MODEL, profile_for
 from react_ui.prompt.examples import examples_for
 from react_ui.tools.builtin import default_tools, file_tools
 from react_ui.tools.tool import make_tool
@@ -36,13 +38,16 @@ CALLS = [
     ("convert", {"value": 1.0, "unit": "m", "digits": 0}),
     ("tag", {"names": ["a", '"b"'], "place": {"city": "北京"}, "extra": {"n": 1}}),
     ("now", {}),
+    ("calculator", {"expression": " + ".join(map(str, range(101, 421)))}),
+    ("code_interpreter", {"code": "\n".join(f"print({n})" for n in range(90))}),
+    ("search_documents", {"query": "Dear team,\nplease send \\d."}),
     ("roll", {"loud": True}),
 ]
 
 
 @pytest.fixture(scope="module")
-def grammars(small_model):
-    return Grammars(small_model.tokenizer, len(small_model.tokenizer), [2])
+def grammars(tokenizer):
+    return Grammars(tokenizer, len(tokenizer), [2])
 
 
 @pytest.fixture(params=DIALECTS)
@@ -51,76 +56,108 @@ def dialect(request):
 
 
 @pytest.fixture
-def allows(small_model, grammars, dialect):
-    def allows(text, tools=TOOLS):
-        matcher, tokens = (
-            grammars.start(turn_grammar(dialect, tools.values())),
-            small_model.encode(text),
-        )
-        return matcher.try_consume_tokens(tokens) == len(tokens) and matcher.is_accepting()
+def after(tokenizer, grammars, dialect):
+    """The matcher once it has taken all of a text, or None if it refuses any."""
 
-    return allows
+    def after(text, tools=TOOLS):
+        matcher = grammars.start(turn_grammar(dialect, tools.values()))
+        for token in tokenizer.encode(text):
+            if not matcher.allows(token):
+                return None
+            matcher.consume(token)
+        return matcher
+
+    return after
 
 
+@pytest.fixture
+def allows(after):
+    return lambda *given: bool((matcher := after(*given)) and matcher.allows(2))
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\n\n"])
 @pytest.mark.parametrize(("name", "arguments"), CALLS)
-def test_what_a_dialect_writes_is_allowed_and_read_back(dialect, allows, name, arguments):
-    text = write_action(dialect, TOOLS[name], arguments, "First this.\n\nActually, then that.")
+def test_what_a_dialect_writes_is_allowed_and_read_back(dialect, allows, name, arguments, ending):
+    thought = "First this.\n\nActions follow. " + "So on. " * 100 + "\nAnd on." * 30
+    text = write_action(dialect, TOOLS[name], arguments, thought) + ending
     assert allows(text)
     reading = read(text, TOOLS)
     assert (reading.tool, reading.arguments) == (name, arguments)
 
 
-def test_every_worked_example_is_allowed(dialect, allows):
-    offers = [TOOLS, *([name] for name in TOOLS)]
-    steps = [step for tools in offers for example in examples_for(tools) for step in example.steps]
-    assert steps
-    for step in steps:
-        if step.tool in TOOLS:
-            assert allows(write_action(dialect, TOOLS[step.tool], step.arguments, step.thought))
-        elif step.answer:
-            assert allows(write_answer(step.answer, step.thought))
+def test_every_example_is_read_as_it_was_meant(dialect, allows):
+    examples = examples_for(profile_for(DEFAULT_MODEL).examples, dialect, TOOLS)
+    turns = [
+        turn
+        for each in examples
+        for turn in re.findall(r"^Thought:.*?(?=\nObservation:|\Z)", each, re.M | re.S)
+    ]
+    assert sum(isinstance(read(turn, TOOLS), Action) for turn in turns) >= 3
+    for turn in turns:
+        assert allows(turn) == isinstance(read(turn, TOOLS), Action | Answer), turn
 
 
-def test_wrong_actions_cannot_be_written(dialect, allows):
-    good = write_action(dialect, TOOLS["convert"], {"value": 1, "unit": "m"})
+def test_an_action_of_the_wrong_shape_cannot_be_written(dialect, allows):
+    good = write_action(dialect, TOOLS["convert"], {"value": 1, "unit": "m"}, "So.")
     assert allows(good)
     assert not allows(good.replace("convert", "teleport"))
-    assert not allows(good.replace('"m"', '"km"'))
-    assert not allows(good.replace("1", '"float"'))
+    assert not allows(good.replace("unit", "size"))
     assert not allows(good + "\nObservation: 3")
-    assert not allows(good, tools={})
+    assert not allows(good.removeprefix("Thought: So.\n"))
+    assert not allows(good, {})
     assert not allows("Thought: I wonder.")
 
 
-def test_random_walks_through_the_grammar_are_read_as_calls(small_model, grammars, dialect):
-    tools = {name: TOOLS[name] for name in ("convert", "now", "roll")}
-    for seed in range(15):
-        rng = random.Random(seed)
-        matcher = grammars.start(turn_grammar(dialect, tools.values()))
-        tokens = small_model.encode("Action:")
-        matcher.consume_tokens(tokens)
-        while not matcher.is_stopped():
-            allowed = torch.nonzero(~forbidden(matcher, len(small_model.tokenizer)))
-            tokens.append(int(rng.choice(allowed)))
-            matcher.consume_token(tokens[-1])
-        text = small_model.tokenizer.decode(tokens, skip_special_tokens=True)
-        assert isinstance(read(text, tools), Action), text
+@pytest.mark.parametrize(
+    ("right", "meant"),
+    [("777", "2.5"), ("777", "1/2"), ("777", "1,250"), ("777", '"many"'), ('"m"', '"km"')],
+)
+def test_a_wrong_value_is_refused_and_never_bent_into_another(dialect, allows, right, meant):
+    arguments = {"value": 1, "unit": "m", "digits": 777}
+    text = write_action(dialect, TOOLS["convert"], arguments, "So.").replace(right, meant)
+    assert allows(text)
+    assert isinstance(read(text, TOOLS), Retry)
 
 
-@pytest.mark.parametrize("kind", [Answer, Action])
-def test_a_turn_that_runs_on_is_made_whole_in_time(small_model, dialect, kind):
-    python = TOOLS["code_interpreter"]
-    start = "Thought: " if kind is Answer else dialect.opening(python)
-    code = "\n".join(f"print({n})" for n in range(30))
-    turn = write_action(dialect, python, {"code": code}, "So on. " * 40 if kind is Answer else "")
-    roles = [("user", "Go."), ("assistant", turn)] * 2 + [("user", "Go.")]
+def test_none_leaves_an_optional_input_out(dialect, allows):
+    text = write_action(dialect, TOOLS["roll"], {"loud": True, "sides": None}, "So.")
+    assert allows(text) and read(text, TOOLS).arguments == {"loud": True}
+
+
+@pytest.mark.parametrize(
+    "between", ["\n", " ", "\n\nAction: None\n", "\nAction: None (no tool is needed)\n\n"]
+)
+@pytest.mark.parametrize("space", [" ", "\n"])
+def test_a_model_that_wants_to_answer_is_not_pushed_into_an_action(allows, between, space):
+    text = f"Thought: I know this.{between}Final Answer:{space}Paris."
+    reading = read(text, TOOLS)
+    assert allows(text) and (reading.thought, reading.text) == ("I know this.", "Paris.")
+
+
+def test_a_whole_action_needs_no_further_pass(dialect, after):
+    assert after(write_action(dialect, TOOLS["roll"], {"sides": 4}, "So.")).finished()
+    assert not after(write_answer("Paris.", "So.")).finished()
+
+
+@settings(derandomize=True, max_examples=40, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    st.recursive(
+        st.text(max_size=8) | st.integers() | st.booleans(),
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("ab"), inner),
+        max_leaves=6,
+    )
+)
+def test_any_json_value_can_be_written(dialect, allows, value):
+    assert allows(write_action(dialect, TOOLS["roll"], {"sides": value}, "So."))
+
+
+def test_a_model_that_stops_in_its_thought_is_led_on_to_its_answer(small_model, dialect):
+    roles = [("user", "Go."), ("assistant", "Thought: I have finished.")] * 3 + [("user", "Go.")]
     request = Request(
         [{"role": role, "content": content} for role, content in roles],
-        max_tokens=64,
-        grammar=turn_grammar(dialect, [python]),
-        endings=turn_endings(dialect),
+        max_tokens=16,
+        grammar=turn_grammar(dialect, []),
+        lead_on="\nFinal Answer:",
     )
-    chunks = list(small_model.generate(request))
-    text = "".join(chunk.text for chunk in chunks)
-    assert text.startswith(start) and isinstance(read(text, TOOLS), kind)
-    assert 32 <= sum(chunk.tokens for chunk in chunks) <= 64
+    text = "".join(chunk.text for chunk in small_model.generate(request))
+    assert text.startswith("Thought: I have finished.\nFinal Answer:")

@@ -5,6 +5,7 @@ import secrets
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -16,7 +17,7 @@ from playwright.sync_api import expect
 
 from react_ui import InputError, Run, ScriptedModel
 from react_ui.config import Config
-from react_ui.models.sharing.turns import TakingTurns
+from react_ui.models.protocol import Chunk
 from react_ui.ui import limits
 
 
@@ -50,15 +51,21 @@ class Tab:
 
 
 def test_a_visitor_sees_their_place_in_line(start, visit):
-    model = Script()
-    served = start(model=TakingTurns(model))
-    model.play(act("1 + 1", LONG_THOUGHT * 3), say("Your turn."), seconds_per_token=0.05)
-    visitor, first = visit(served.url), Tab(served)
-    first.start()
-    until(lambda: model.tokens)
+    class Busy(Script):
+        place = 1
+
+        def generate(self, request):
+            while self.place and request.max_tokens:
+                yield Chunk(place=self.place)
+                time.sleep(0.05)
+            yield from super().generate(request)
+
+    model = Busy()
+    model.play(say("Your turn."))
+    visitor = visit(start(model=model).url)
     visitor.send("Me next?")
     expect(visitor.chat).to_contain_text("you are number 1 in line")
-    first.request("stop", key=first.key)
+    model.place = 0
     expect(visitor.answers).to_have_text("Your turn.")
 
 

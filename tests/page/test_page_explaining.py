@@ -1,11 +1,15 @@
 """What makes a run understandable: plain words, origins, forgetting and experiments."""
 
+import threading
+from pathlib import Path
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from page_kit import TICKET_TURNS, TICKETS, Script, act, python, say
+from page_kit import TICKET_TURNS, TICKETS, Script, act, python, say, until
 from playwright.sync_api import expect
 
 from react_ui.models.protocol import Chunk
+from react_ui.settings import Settings
 
 WORDY = "I add the next number to the total that I have so far, taking care as I go."
 FORGETFUL_TURNS = [*(act(f"{n}00 + 1", WORDY) for n in (1, 2, 3)), say("301")]
@@ -136,10 +140,49 @@ def test_five_runs_are_tallied_and_the_bare_model_is_compared(visitor, model):
     assert "calculator" not in model.prompts[0]
 
 
+def test_five_runs_go_together_on_a_model_that_can_share_its_passes(start, visit):
+    all_five = threading.Barrier(5)
+
+    class Sharing(Script):
+        replies_at_once = 8
+
+        def _next_turn(self, prompt):
+            return say(f"It is {all_five.wait(20) % 2}.") if len(self.requests) > 1 else say("Hi")
+
+    visitor = visit(start(model=Sharing()).url)
+    visitor.ask("Toss a coin.")
+    visitor.press("Run five times")
+    expect(visitor.trace.locator(".tally li")).to_have_text(["03 of 5", "12 of 5"])
+
+
+def test_a_doubtful_answer_says_so_in_the_chat(visitor, model):
+    model.play(act("1 / 0"), say("It is seven."))
+    visitor.ask("What is 1 / 0?")
+    expect(visitor.answers).to_contain_text("Every tool call failed")
+
+
+def test_the_model_is_told_the_visitors_date_and_reads_a_file_before_the_question(
+    visit, served, model
+):
+    for zone in ("Pacific/Kiritimati", "Pacific/Pago_Pago"):
+        visitor = visit(served.url, timezone_id=zone)
+        model.play(say("Yes."))
+        visitor.attach("sales.csv", b"item,price\ntea,3\n")
+        expect(visitor.chat.locator("table")).to_be_visible()
+        until(lambda: model.requests)
+        [ahead] = model.requests
+        visitor.ask("Is it today?")
+        today = Settings(time_zone=zone).today()
+        assert f"Today is {today:%A} {today.day} " in model.prompts[0]
+        assert (ahead.max_tokens, ahead.lasting) == (0, False)
+        assert "tea" in ahead.messages[-1]["content"]
+        assert model.prompts[0].startswith(model.render(ahead.messages))
+
+
 class Hesitant(Script):
     def generate(self, request):
         if request.choices:
-            yield Chunk(odds=(0.1, 0.6, 0.05, 0.25))
+            yield Chunk(odds=(0.1, 0.65, 0.25))
         yield from super().generate(request)
 
 
@@ -164,7 +207,7 @@ def test_odds_are_shown_and_axe_finds_nothing_serious(start, visit, scheme):
     model.play(act("1 / 0"), *FORGETFUL_TURNS[:2], say("201 or 7"), say("5"))
     visitor.ask("Add these up.")
     expect(visitor.cards.first.locator(".choice")).to_have_text(
-        ["Calculator 60%", "Python 25%", "Answer now 10%", "Sum checker 5%"]
+        ["Calculator 65%", "Python 25%", "Answer now 10%"]
     )
     visitor.attach("sales.csv", b"item,price\ntea,3\n")
     expect(visitor.chat.locator("table")).to_be_visible()
@@ -179,10 +222,9 @@ def test_odds_are_shown_and_axe_finds_nothing_serious(start, visit, scheme):
     assert serious_findings(visitor) == []
 
 
-def test_checked_working_and_a_second_look_are_told_in_plain_words(visitor, model):
-    working = "Tickets: 3 \\times \\$12 = \\$30\n\n$30 + $8 = $38\n\nYou pay $\\boxed{38}$."
-    model.play("Action: check_sums()", working, say("You pay $45."), say("You pay $44."))
-    visitor.ask(TICKETS)
+def test_a_run_saved_with_checked_working_and_a_second_look_opens_whole(visitor):
+    saved = Path(__file__).parents[1] / "agent" / "format-1-checked-sums.json"
+    visitor.page.locator("#run-file").set_input_files(saved)
     checked, doubted = visitor.cards.nth(0), visitor.cards.nth(1)
     expect(checked.locator("summary")).to_contain_text("Had its sums checked: Some sums were wrong")
     expect(checked.locator(".thought")).to_contain_text("Tickets: 3 × $12 = $30")

@@ -1,49 +1,55 @@
-"""Runs cases, keeps each result as it comes, and sums them up."""
+"""Runs cases, and keeps each result as it comes."""
 
-import math
-import statistics
+import hashlib
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from tqdm import tqdm
 
+import react_ui
 from react_ui.agent.loop import Agent
-from react_ui.cli.evaluation.cases import Case
+from react_ui.cli.evaluation.cases import Attempt, Case
 from react_ui.errors import InputError, ModelError
+from react_ui.events import Decided
 from react_ui.run import Run
 
-
-class Attempt(BaseModel):
-    reply: str
-    used_tool: bool = False
-    malformed: int = 0
-    tokens: int = 0
-    seconds: float
-    trace: list[str] = []
+Solver = Callable[[Case, threading.Event], Attempt]  # the event asks it to stop
 
 
 class Result(Attempt):
     case: Case
-    setup: str  # the model and settings, so that a changed one does not resume
+    setup: str  # a digest of all that it depends on, so that it is not reused after a change
     right: bool
 
 
-def attempt(agent: Agent, case: Case, **settings: Any) -> Attempt:
+def attempt(
+    agent: Agent, case: Case, stop: threading.Event | None = None, **settings: Any
+) -> Attempt:
     """Only the last question is timed, with the reading of its files."""
+    if (tools := case.own_tools()) and settings.get("tools") != ():
+        agent, settings = Agent(agent.model, tools, agent.dialect), settings | {"tools": None}
     history: list[Run] = []
     for question in (*case.earlier, case.question):
-        started = time.perf_counter()
-        files = () if history else case.files
-        history.append(agent.run(question, history=tuple(history), files=files, **settings))
-        if history[-1].outcome == "failed":  # not the model's answer, so not to be scored
-            raise ModelError(f"{case.id}: {history[-1].error}")
-    run = history[-1]
+        started, files = time.perf_counter(), () if history else case.files
+        events = agent.stream(question, history=tuple(history), files=files, stop=stop, **settings)
+        with closing(events):
+            for event in events:
+                if case.call and isinstance(event, Decided):
+                    break
+        history.append(run := event.run)
+        if run.outcome == "failed":  # not the model's answer, so not to be scored
+            raise ModelError(f"{case.id}: {run.error}")
     return Attempt(
         reply=run.answer,
-        used_tool=any(step.tool for step in run.steps),
+        calls=[(step.tool, step.arguments) for step in run.steps if step.tool],
+        outcome=run.outcome or "called",
         malformed=sum(step.status == "malformed" for step in run.steps),
         tokens=sum(step.tokens for step in run.steps),
         seconds=time.perf_counter() - started,
@@ -51,19 +57,55 @@ def attempt(agent: Agent, case: Case, **settings: Any) -> Attempt:
     )
 
 
+def setup_of(options: object, tool_files: Iterable[str] = ()) -> str:
+    """A prompt comes from the app's own files, the options, the tools and today's date."""
+    package = Path(react_ui.__file__).parent
+    own = sorted(file for file in package.rglob("*") if file.suffix in (".py", ".toml"))
+    return _digest(
+        f"{options} {date.today()}", [*own, *(Path(each).expanduser() for each in tool_files)]
+    )
+
+
 def evaluate(
-    cases: Sequence[Case], solve: Callable[[Case], Attempt], setup: str, log: Path
+    cases: Sequence[Case],
+    solve: Solver,
+    setup: str,
+    log: Path,
+    at_once: int = 1,
+    today: date | None = None,
 ) -> list[Result]:
     """Adds each result to `log`, and skips the cases that it already holds for this setup."""
-    known = {result.case: result for result in _read(log) if result.setup == setup}
-    waiting = [case for case in cases if case not in known]
-    with log.open("a", encoding="utf-8") as file:
-        for case in tqdm(waiting, initial=len(cases) - len(waiting), total=len(cases)):
-            tried = solve(case)
-            right = case.accepts(tried.reply, tried.used_tool)
-            known[case] = Result(**dict(tried), case=case, setup=setup, right=right)
-            print(known[case].model_dump_json(), file=file, flush=True)
-    return [known[case] for case in cases]
+    by_setup = {
+        _digest(setup + case.model_dump_json(), filter(None, [*case.files, case.tools])): case
+        for case in cases
+    }
+    known = {result.setup: result for result in _read(log)}
+    waiting = [key for key in by_setup if key not in known]
+    stop, writing, pool = threading.Event(), threading.Lock(), ThreadPoolExecutor(at_once)
+
+    def score(key: str) -> None:
+        tried = solve(by_setup[key], stop)
+        if tried.outcome != "stopped":
+            right = by_setup[key].accepts(tried, today or date.today())
+            known[key] = Result(**dict(tried), case=by_setup[key], setup=key, right=right)
+            with writing, log.open("a", encoding="utf-8") as file:
+                print(known[key].model_dump_json(), file=file)
+
+    try:
+        finished = as_completed([pool.submit(score, key) for key in waiting])
+        for done in tqdm(finished, initial=len(cases) - len(waiting), total=len(cases)):
+            done.result()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+    return [known[key] for key in by_setup]
+
+
+def _digest(text: str, files: Iterable[Path]) -> str:
+    digest = hashlib.sha256(text.encode())
+    for file in files:
+        digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()[:24]
 
 
 def _read(log: Path) -> list[Result]:
@@ -80,23 +122,3 @@ def _read(log: Path) -> list[Result]:
     with log.open("r+b") as file:  # a line that a kill cut short
         file.truncate(log.stat().st_size - len(unfinished))
     return results
-
-
-def interval(right: int, total: int) -> tuple[float, float]:
-    """Wilson's 95% interval."""
-    z = statistics.NormalDist().inv_cdf(0.975)
-    spread = z * math.sqrt(right * (total - right) / total + z * z / 4)
-    middle, scale = right + z * z / 2, total + z * z
-    return max((middle - spread) / scale, 0.0), min((middle + spread) / scale, 1.0)
-
-
-def report(results: Sequence[Result]) -> str:
-    right, total = sum(result.right for result in results), len(results)
-    low, high = interval(right, total)
-    seconds = [result.seconds for result in results]
-    return (
-        f"Accuracy: {right}/{total} = {right / total:.0%} (95% interval {low:.0%} to {high:.0%})\n"
-        f"Malformed steps: {sum(result.malformed for result in results)}\n"
-        f"Tokens written: median {statistics.median(result.tokens for result in results):.0f}\n"
-        f"Time: median {statistics.median(seconds):.1f} s, total {sum(seconds):.0f} s"
-    )

@@ -30,6 +30,12 @@ _REMARK = re.compile(
 
 def fit(tool: Tool, given: Any) -> Arguments:
     arguments = _from_text(tool, given) if isinstance(given, Written) else _from_value(tool, given)
+    # A model may write None for an input that it means to leave out.
+    arguments = {
+        name: value
+        for name, value in arguments.items()
+        if value is not None or not _left_out_by_none(tool, name)
+    }
     usage = f"{tool.name} takes ({', '.join(tool.parameters)})."
     for name in tool.required:
         value = arguments.get(name, "")
@@ -39,6 +45,11 @@ def fit(tool: Tool, given: Any) -> Arguments:
         return tool.check(arguments)
     except ToolError as error:
         raise Unreadable(f"{usage} Fix this: {str(error)[:200]}.") from None
+
+
+def _left_out_by_none(tool: Tool, name: str) -> bool:
+    kind = tool.parameters.get(name, {}).get("type")
+    return name not in tool.required and isinstance(kind, str) and kind != "null"
 
 
 def _main_parameter(tool: Tool) -> str | None:

@@ -80,12 +80,17 @@ def runs_on(text: str, label: Label) -> bool:
     return following.kind == "thought" if following else text.startswith("Assistant:", next_line)
 
 
+_NO_ACTION = re.compile(r"\s*+(?:none|no (?:action|tool))\b", re.I)
+
+
 def clean_thought(written: str, kinds: Collection[str] = ("thought",)) -> str:
-    """A thought without its tags, and without labels of these kinds."""
+    """A thought without its tags, without labels of these kinds, and without "Action: None"."""
     lines = _THINK_TAG.sub("\n", written).split("\n")
     for index, line in enumerate(lines):
         label = label_at(line + "\n", 0)
-        if label and label.kind in kinds:
+        if label and label.kind == "action" and _NO_ACTION.match(line, label.end):
+            lines[index] = ""
+        elif label and label.kind in kinds:
             lines[index] = line[label.end :].replace(label.open_bold, "", 1).lstrip()
     return "\n".join(line.rstrip("\r") for line in lines).strip()
 

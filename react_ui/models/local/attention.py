@@ -29,7 +29,7 @@ class Lane:
 
     def padded_slots(self, length: int) -> list[int]:
         """Padded with a slot in use, because a mask hides a value only if it is a number."""
-        return [*self.slots, *self.slots[:1] * (length - len(self.slots))]
+        return [*self.slots, *[self.slots[0]] * (length - len(self.slots))]
 
 
 @dataclass
@@ -80,7 +80,8 @@ class Group:
             output = (rows @ keys.mT).add_(mask).softmax(-1) @ values
         else:
             output = scaled_dot_product_attention(rows, keys, values, mask, scale=1.0)
-        return output.reshape(lanes, heads, tokens, -1).transpose(0, 1).flatten(1, 2)
+        by_lane: torch.Tensor = output.reshape(lanes, heads, tokens, -1)
+        return by_lane.transpose(0, 1).flatten(1, 2)
 
     def _prepare(
         self, keys: torch.Tensor, sharing: int, window: int | None

@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from react_ui.models.local.engine import Engine, Logits, Read
 from react_ui.models.local.one_thread import model_thread
 from react_ui.models.protocol import Chunk
-from react_ui.models.sharing.wrapper import News, relayed
+from react_ui.models.sharing.relay import News, relayed
 
 # A reply yields the chunks that it has written, and a Read when it needs logits to go on.
 Writing = Generator[Chunk | Read, Logits, None]

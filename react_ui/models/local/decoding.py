@@ -33,6 +33,7 @@ class Decoder:
         self.complete = False
         self._matcher, self._ends, self._drafter = matcher, ends, drafter
         self._limit = len(prompt) + request.max_tokens
+        self._lead_on = request.lead_on
         self._sampler = Sampler(request)
         self._rows: dict[int, torch.Tensor] = {}  # by the number of tokens that came before
 
@@ -52,10 +53,10 @@ class Decoder:
         rows = yield Read(self.tokens + draft, len(draft) + 1)
         for row, guess in zip(rows, [*draft, None], strict=True):
             token = matcher.forced() if matcher else None
-            if token is None:
-                token = self._pick(row)
-            self._write(token)
-            if token != guess or self.complete:
+            settled = self._pick(row) if token is None else [token]
+            for each in settled[: self._limit - len(self.tokens)]:
+                self._write(each)
+            if settled != [guess] or self.complete:
                 break
         return self.tokens[start:]
 
@@ -65,20 +66,22 @@ class Decoder:
             return self._rows[len(tokens)]
         return (yield Read(tokens))[0]
 
-    def _pick(self, row: torch.Tensor) -> int:
+    def _pick(self, row: torch.Tensor) -> list[int]:
         self._rows[len(self.tokens)] = row.clone()  # or it would keep the whole pass's logits
         if len(self._rows) > _ROWS_REMEMBERED:
             del self._rows[min(self._rows)]
         wanted = self._sampler.pick(row, self.tokens)
         # Asking about one token is far quicker than working out the whole mask.
         if not self._matcher or self._matcher.allows(wanted):
-            return wanted
+            return [wanted]
+        if wanted in self._ends and (tokens := self._matcher.lead_on(self._lead_on)):
+            return tokens  # the next likeliest word would only set it rambling
         token = self._sampler.pick(self._matcher.mask(row), self.tokens)
         if overrules.isEnabledFor(logging.DEBUG):
             text, chance = self._matcher.text, float(row.softmax(-1)[wanted])
             texts = text(self.tokens[-12:]), text([wanted]), text([token])
             overrules.debug("After %r the grammar changed %r to %r (%.2f)", *texts, chance)
-        return token
+        return [token]
 
     def _write(self, token: int) -> None:
         if token in self._ends:

@@ -53,7 +53,8 @@ def read_network(folder: Path) -> PreTrainedModel:
     network: PreTrainedModel = AutoModelForCausalLM.from_pretrained(
         folder, dtype="auto", **_OWN_CODE_ONLY
     )
-    return network.eval()
+    network.eval()
+    return network
 
 
 def advice(error: Exception) -> str:

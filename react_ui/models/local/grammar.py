@@ -29,6 +29,11 @@ class Matcher:
         tokens = self._matcher.compute_ff_tokens()
         return tokens[0] if tokens else None
 
+    def lead_on(self, text: str) -> list[int]:
+        """The tokens of `text`, if the grammar allows them here."""
+        tokens = self._tokenizer.tokenize_str(text)
+        return tokens if self._matcher.validate_tokens(tokens) == len(tokens) else []
+
     def consume(self, token: int) -> None:
         self._matcher.consume_token(token)
 

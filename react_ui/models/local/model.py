@@ -35,6 +35,7 @@ class LocalModel:
         self.device = "CPU" if network.device.type == "cpu" else "GPU"
         self.context_tokens = context_tokens
         self.network, self.tokenizer, self.engine = network, tokenizer, engine
+        self.replies_at_once = engine.most_replies
         self._batch = Batch(engine)
         self._saved_prompts = saved_prompts
         ends = network.generation_config.eos_token_id

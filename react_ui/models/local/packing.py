@@ -119,7 +119,7 @@ def pack_int8(
     # The embeddings stay in their file, since a conversation uses few of them.
     embeddings = network.get_input_embeddings()
     table = embeddings.weight
-    embeddings.weight = None
+    del embeddings.weight
     network.float()
     embeddings.weight = table
     embeddings.register_forward_hook(lambda module, tokens, output: output.float())

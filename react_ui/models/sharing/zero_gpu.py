@@ -4,14 +4,14 @@ import importlib
 import math
 import os
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from contextvars import copy_context
 from queue import SimpleQueue
 
 from react_ui.errors import ModelError
-from react_ui.models.protocol import Chunk, Model, Request
-from react_ui.models.sharing.wrapper import News, Wrapper, relayed
+from react_ui.models.protocol import Chunk, Message, Model, Request
+from react_ui.models.sharing.relay import News, relayed
 
 # Estimates for a turn of full length. A call that overruns may be aborted, but one that asks for
 # more than a visitor's remaining quota is refused, so they are not padded further.
@@ -49,12 +49,21 @@ def seconds_for(request: Request) -> int:
     return min(math.ceil(_SECONDS_TO_START + work), _MOST_SECONDS)
 
 
-class _OnZeroGpu(Wrapper):
+class _OnZeroGpu:
+    replies_at_once = 1  # each call is lent a GPU of its own, out of the visitor's quota
+
     def __init__(
         self, model: Model, on_gpu: Callable[[Request], Generator[Chunk | ModelError, None, None]]
     ) -> None:
-        super().__init__(model)
+        self.name, self.device, self.context_tokens = model.name, model.device, model.context_tokens
+        self._model = model
         self._on_gpu = on_gpu
+
+    def count_tokens(self, text: str) -> int:
+        return self._model.count_tokens(text)
+
+    def render(self, messages: Sequence[Message]) -> str:
+        return self._model.render(messages)
 
     def generate(self, request: Request) -> Generator[Chunk, None, None]:
         if not request.max_tokens:

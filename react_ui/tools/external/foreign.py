@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from react_ui.tools.docstrings import described
 from react_ui.tools.tool import Arguments, Tool, ToolContext, ToolError
 
 _LENIENT = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
@@ -31,9 +32,13 @@ def tool_from_schema(
         return {key: _typed(key, value, parameters.get(key)) for key, value in arguments.items()}
 
     whole = {**schema, "type": "object", "properties": parameters, "required": required}
-    summary = " ".join(description.strip().split("\n\n")[0].split())
-    # A name with spaces or dots could not be written as a call.
-    return Tool(re.sub(r"\W", "_", name), summary, whole, check, call)
+    summary, whole = described(description, whole)
+    return Tool(tool_name(name), summary, whole, check, call)
+
+
+def tool_name(name: str) -> str:
+    """A name with spaces or dots could not be written as a call."""
+    return re.sub(r"\W", "_", name)
 
 
 def _typed(name: str, value: object, schema: object) -> object:

@@ -14,4 +14,4 @@ def _plot(sql: str, kind: Kind, context: ToolContext) -> ToolResult:
     return ToolResult(text, pictures=(picture,))
 
 
-plot = make_tool(_plot, name="plot", needs="table")
+plot = make_tool(_plot, name="plot", needs="table", looks_up=False)

@@ -34,4 +34,6 @@ def _query_table(sql: str, context: ToolContext) -> str:
     return on_tables(partial(answer_query, sql), context)
 
 
-query_table = make_tool(_query_table, name="query_table", needs="table", language="sql")
+query_table = make_tool(
+    _query_table, name="query_table", needs="table", language="sql", looks_up=False
+)

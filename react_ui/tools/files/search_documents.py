@@ -38,4 +38,6 @@ def _place(hit: Hit) -> str:
     return ", ".join(filter(None, (shorten(hit.passage.heading, 80), page)))
 
 
-search_documents = make_tool(_search_documents, name="search_documents", needs="document")
+search_documents = make_tool(
+    _search_documents, name="search_documents", needs="document", looks_up=False
+)

@@ -6,9 +6,9 @@ from react_ui.tools.tool import make_tool
 
 
 def _calculate(expression: str) -> str:
-    """Works out one arithmetic expression, numbers only."""
+    """Works out one arithmetic expression, such as (3 + 4.5) * 2^8 / sqrt(7)."""
     value = value_of(expression)
     return ", ".join(map(write_number, value if isinstance(value, list) else [value]))
 
 
-calculator = make_tool(_calculate, name="calculator")
+calculator = make_tool(_calculate, name="calculator", looks_up=False)

@@ -27,7 +27,7 @@ class _Memory:
 
 
 def _run_code(code: str, context: ToolContext) -> ToolResult:
-    """Runs Python and gives what it prints. Good for words, dates, lists and longer problems."""
+    """Runs Python offline and gives what it prints. For counting, dates, lists and letters."""
     if len(code) > MAX_CODE_CHARACTERS:
         raise ToolError(f"The code is too long (over {MAX_CODE_CHARACTERS:,} characters).")
     memory = _memory_after(context.steps)
@@ -47,7 +47,9 @@ def _run_after(memory: _Memory, code: str, context: ToolContext, note: str = "")
         note = f"{note} In Python ^ is XOR. For a power, use **.".strip()
     rebuilding = False
     try:
-        with open_sandbox(_table_files(context.files), memory.seed, context.cancelled) as sandbox:
+        with open_sandbox(
+            _table_files(context.files), memory.seed, context.time_zone, context.cancelled
+        ) as sandbox:
             sandbox.start(memory.dump and zlib.decompress(memory.dump))
             rebuilding = True
             note = f"{_run_again(sandbox, memory.again)} {note}".strip()
@@ -113,4 +115,4 @@ def _table_files(files: tuple[Attachment, ...]) -> dict[str, Path]:
     return paths
 
 
-code_interpreter = make_tool(_run_code, name=NAME, language="python", seconds=60.0)
+code_interpreter = make_tool(_run_code, name=NAME, language="python", seconds=60.0, looks_up=False)

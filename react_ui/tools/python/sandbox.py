@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -15,7 +16,7 @@ from react_ui.tools.tool import ToolError
 
 MAX_SECONDS = 10
 MAX_MEMORY_MB = 256
-MAX_OUTPUT_CHARACTERS = 4_000
+MAX_OUTPUT_CHARACTERS = 100_000
 _MAX_PRINTED_CHARACTERS = 1_000_000
 _POLL_SECONDS = 0.05
 _WORKERS = threading.BoundedSemaphore(8)
@@ -154,7 +155,7 @@ class Sandbox:
 
 @contextlib.contextmanager
 def open_sandbox(
-    files: Mapping[str, Path], seed: int, cancelled: threading.Event
+    files: Mapping[str, Path], seed: int, time_zone: str | None, cancelled: threading.Event
 ) -> Iterator[Sandbox]:
     """A process of its own, which takes about 3 ms to start, so calls can share nothing."""
     limits: monty.ResourceLimits = {
@@ -162,6 +163,8 @@ def open_sandbox(
         "max_memory": MAX_MEMORY_MB << 20,
     }
     policy: monty.OSPolicy = {"sleep": "zero", "random_start": {"seed": seed}}
+    offset = datetime.now().astimezone().utcoffset() or timedelta()
+    policy["timezone"] = time_zone or {"offset_seconds": int(offset.total_seconds())}
     while not _WORKERS.acquire(timeout=_POLL_SECONDS):
         if cancelled.is_set():
             raise WorkerLostError(_STOPPED)

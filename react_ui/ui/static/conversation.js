@@ -34,6 +34,16 @@ async function keep(entry) {
 
 const tickedTools = () => $$("#tools label:not([hidden]) :checked").map((tick) => tick.value);
 
+const surroundings = () => ({
+  tools: tickedTools(),
+  time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+});
+
+// The model can read a new file or set of tools while the question is still being typed.
+function readAhead() {
+  if (!job) trigger("input", { do: "ask", key: keeper.key, ...surroundings() });
+}
+
 // Settles once the server has taken the command up, or refused it.
 async function start(name, values) {
   if (job) throw new Refusal("Wait for the run that is under way, or stop it.");
@@ -44,7 +54,7 @@ async function start(name, values) {
     const command = { do: name, key: await currentKey(), ...values };
     await new Promise((resolve, reject) => {
       Object.assign(mine, { resolve, reject });
-      trigger("submit", { ...command, tools: tickedTools(), pause: $("#pause").checked });
+      trigger("submit", { ...command, ...surroundings(), pause: $("#pause").checked });
       expectNews();
     });
   } catch (error) {

@@ -146,6 +146,11 @@ async function boot() {
   whenChosen($("#files"), async (file) => {
     stage.apply(await ofConversation("attach", {}, file));
     if (stage.panel) leaveTour();
+    readAhead();
+  });
+  $("#tools").addEventListener("change", readAhead);
+  $("#question textarea").addEventListener("input", ({ target }) => {
+    if (target.value.length === 1) readAhead();
   });
   whenChosen($("#run-file"), async (file) => {
     stage.apply(await ofConversation("open_run", {}, file));

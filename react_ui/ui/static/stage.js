@@ -23,8 +23,7 @@ class Stage {
     if (ids) {
       this.drawings = new Map(ids.map((id) => [id, this.drawings.get(id) ?? new Drawing()]));
       this.attached.replaceChildren(...files.map(parse));
-      const attached = kinds.length ? kinds : ["no file"];
-      for (const tick of $$("[data-needs]")) tick.hidden = !attached.includes(tick.dataset.needs);
+      for (const tick of $$("[data-needs]")) tick.hidden = !kinds.includes(tick.dataset.needs);
     }
     const states = () => entries.map(({ id }) => this.drawings.get(id)?.state).join();
     const before = states();

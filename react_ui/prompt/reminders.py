@@ -1,0 +1,71 @@
+"""What a small model is reminded of before each turn, where its profile asks for that.
+
+It heeds the last lines that it read far more than its system prompt.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+
+from react_ui.prompt.words import today_is
+from react_ui.run import Step
+from react_ui.tools.tool import Tool
+
+_SHORT_QUESTION_CHARACTERS = 200
+_RECORD_CHARACTERS = 600  # anything longer is prose or a table, not one record
+_MOST_CODES = 5
+_MOST_TOOLS_LISTED = 12
+# Such as T-02 or k9; or, as a whole value, such as north_wing.
+_CODE = re.compile(
+    r"""(?<![\w-])[A-Za-z][\w-]*\d[\w-]*+(?!["']?:)|(?<=["'])[a-z]+_\w+(?=["'](?!:))""", re.ASCII
+)
+
+
+def after_question(tools: Mapping[str, Tool], today: date) -> str:
+    if not 0 < len(tools) <= _MOST_TOOLS_LISTED or any(tool.needs for tool in tools.values()):
+        return ""
+    if any(tool.looks_up for tool in tools.values()):
+        return (
+            f"(Your tools: {_signatures(tools.values())}. They know names and codes that you do"
+            " not. If you need one, start with the tool whose input is given above.)"
+        )
+    return (
+        f"({today_is(today)} Your only tools are {' and '.join(tools)}, for working out numbers"
+        " and the like. They cannot look anything up, send anything or set anything.)"
+    )
+
+
+def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> str:
+    """Follows the observation of the last of `steps`."""
+    lines, listable = [], len(tools) <= _MOST_TOOLS_LISTED
+    if any(tool.looks_up for tool in tools.values()):
+        tried = {step.tool for step in steps}
+        untried = [tool for tool in tools.values() if tool.looks_up and tool.name not in tried]
+        if steps[-1].status != "done" and untried and listable:
+            lines += [
+                "If that names the right input, use it. If not, try a tool that you have not used, with an input that you were given:"
+            ]
+            lines += [f"- {tool.signature}: {tool.description}" for tool in untried]
+        elif codes := _new_codes(question, steps, tools):
+            lines += [
+                f"If the answer is {' or '.join(codes)}, that is only a code: look up its name."
+            ]
+        if steps[-1].status == "done" and listable:
+            lines += [f"Your tools: {_signatures(tools.values())}."]
+    if len(question) <= _SHORT_QUESTION_CHARACTERS:
+        lines += [f"The question was: {question}"]
+    return "\n".join(lines)
+
+
+def _signatures(tools: Iterable[Tool]) -> str:
+    return ", ".join(tool.signature for tool in tools)
+
+
+def _new_codes(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> list[str]:
+    """Those in the last result that the user did not give, and that have not been looked up."""
+    tool, result = tools.get(steps[-1].tool or ""), steps[-1].observation or ""
+    if not tool or not tool.looks_up or len(result) > _RECORD_CHARACTERS:
+        return []
+    known = question + "".join(str(step.arguments) for step in steps if step.status == "done")
+    codes = [code for code in dict.fromkeys(_CODE.findall(result)) if code not in known]
+    return codes[:_MOST_CODES]

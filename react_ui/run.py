@@ -92,7 +92,7 @@ class Step(Value):
     action_by: Author = "model"
     observation_by: Author = "tool"
     must_answer: bool = False  # the app allowed no action on this turn
-    cut_off: bool = False  # the turn reached its token limit
+    cut_off: bool = False  # the turn reached its token limit, or its thought went in circles
     clipped: bool = False  # the model was shown only the start and end of the observation
     sources: tuple[Source, ...] = ()
     pictures: tuple[Picture, ...] = ()

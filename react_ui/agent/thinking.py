@@ -19,6 +19,7 @@ from react_ui.settings import whole_characters
 from react_ui.tools.tool import Tool
 
 _FEWEST_REPLY_TOKENS = 32
+_REPEATED_CHARACTERS = 240
 _FIELDS: dict[Literal["thought", "action", "answer"], str] = {
     "thought": "thought",
     "action": "draft",
@@ -73,6 +74,9 @@ def think(
             if shown.over and tools:
                 cut_off = False  # only what ran on past the turn
                 break
+            if tools and not (shown.action or shown.answer) and _goes_in_circles(shown.thought):
+                cut_off = True
+                break
 
     reading = read(text, tools)
     if cut_off and not isinstance(reading, Answer):
@@ -103,6 +107,13 @@ def think(
     else:
         refused = run.with_last(status="malformed", observation_by="app")
         yield observed(refused, f"{reading.problem}\n{words.format_reminder(dialect)}", pad)
+
+
+def _goes_in_circles(thought: str) -> bool:
+    """At temperature 0, a thought that has come round once will do so until its tokens run out."""
+    return (
+        thought.count(thought[-_REPEATED_CHARACTERS:]) > 1 and len(thought) > _REPEATED_CHARACTERS
+    )
 
 
 def observed(run: Run, observation: str, pad: Scratchpad) -> Observed:

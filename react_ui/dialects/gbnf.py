@@ -12,20 +12,23 @@ from react_ui.tools.tool import Tool
 
 _DEEPEST = 8  # brackets inside brackets; spelt out, because llguidance's lexemes cannot recurse
 
-VALUE_RULES = "\n".join(
-    [
-        r"""string ::= "\"" ([^"\\\x00] | "\\" [^\x00])* "\"" | "'" ([^'\\\x00] | "\\" [^\x00])* "'" """,
-        r"""inside0 ::= ([^"'()\[\]{}\x00] | string)*""",
-        *(
-            rf"""inside{depth} ::= ([^"'()\[\]{{}}\x00] | string | [(\[{{] inside{depth - 1} [)\]}}])*"""
-            for depth in range(1, _DEEPEST + 1)
-        ),
-        rf"""brackets ::= [(\[{{] inside{_DEEPEST} [)\]}}]""",
-        r"""bare ::= [^"'()\[\]{}, \n\x00] ([^"'()\[\]{},\n\x00] | "," [0-9] | brackets)*""",
-        "value ::= string | brackets | bare",
-        r"space ::= [ \n]{0,12}",
-    ]
-)
+_VALUE_RULES = r"""
+string ::= "\"" ([^"\\\x00] | "\\" [^\x00])* "\"" | "'" ([^'\\\x00] | "\\" [^\x00])* "'"
+inside0 ::= [^"'()\[\]{}\x00] | string
+bare ::= [^"'()\[\]{}, \n\x00] ([^"'()\[\]{},\n\x00] | "," [0-9] | brackets)*
+value ::= string | brackets | bare
+space ::= [ \n]{0,12}
+"""
+
+
+def value_rules() -> str:
+    """The rules named string, value and space."""
+    nested = [f"inside{n + 1} ::= inside0 | {_around(f'inside{n}')}\n" for n in range(_DEEPEST)]
+    return f"{_VALUE_RULES.lstrip()}{''.join(nested)}brackets ::= {_around(f'inside{_DEEPEST}')}\n"
+
+
+def _around(rule: str) -> str:
+    return rf"[(\[{{] {rule}* [)\]}}]"
 
 
 def literal(text: str) -> str:

@@ -38,7 +38,6 @@ def turn_grammar(dialect: Dialect, tools: Iterable[Tool]) -> str:
             'no-action ::= "Action: " [Nn] ("one" | "o action" | "o tool") [^\\n]* "\\n" space',
             f"line ::= {gbnf.line_not_starting(_NOT_IN_A_THOUGHT)}",
             f'answer ::= "{ANSWER_LABEL}" space [^ \\t\\r\\n] [^\\x00]*',
-            gbnf.VALUE_RULES,
-            "",
+            gbnf.value_rules(),
         ]
     )

@@ -113,7 +113,7 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
         case "tool_error":
             return "A tool failed", f"{tool.name} could not do what was asked"
         case "malformed" if step.cut_off:
-            return "Wrote too much", "it was cut off at the length limit, so nothing ran"
+            return "Wrote too much", "the app cut it off, so nothing ran"
         case "malformed":
             return "Wrote something unusable", "nothing ran, and the app said what to fix"
         case "repeated":
@@ -139,7 +139,8 @@ def ending(run: Run) -> tuple[str, str] | None:
             )
         case "stuck":
             return "It kept repeating itself", (
-                "Two steps in a row got nowhere. The app then allowed only an answer, which may be a guess."
+                "Two steps in a row got nowhere."
+                " The app then allowed only an answer, which may be a guess."
             )
         case "cut_off":
             return "Its answer was cut off", CAUTIONS["cut_off"]

@@ -15,6 +15,7 @@ _SHORT_QUESTION_CHARACTERS = 200
 _RECORD_CHARACTERS = 600  # anything longer is prose or a table, not one record
 _MOST_CODES = 5
 _MOST_TOOLS_LISTED = 12
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])(?=.)")
 # Such as T-02 or k9; or, as a whole value, such as north_wing.
 _CODE = re.compile(
     r"""(?<![\w-])[A-Za-z][\w-]*\d[\w-]*+(?!["']?:)|(?<=["'])[a-z]+_\w+(?=["'](?!:))""", re.ASCII
@@ -30,8 +31,8 @@ def after_question(tools: Mapping[str, Tool], today: date) -> str:
             " not. If you need one, start with the tool whose input is given above.)"
         )
     return (
-        f"({today_is(today)} Your only tools are {' and '.join(tools)}, for working out numbers"
-        " and the like. They cannot look anything up, send anything or set anything.)"
+        f"(Your only tools are {' and '.join(tools)}, for working things out. They cannot go"
+        f" online, or send or set anything. You know the date: {today_is(today)})"
     )
 
 
@@ -43,17 +44,21 @@ def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, 
         untried = [tool for tool in tools.values() if tool.looks_up and tool.name not in tried]
         if steps[-1].status != "done" and untried and listable:
             lines += [
-                "If that names the right input, use it. If not, try a tool that you have not used, with an input that you were given:"
+                "If that suggests a better input, use the same tool again with it."
+                " Otherwise these tools are left:"
             ]
             lines += [f"- {tool.signature}: {tool.description}" for tool in untried]
         elif codes := _new_codes(question, steps, tools):
-            lines += [
-                f"If the answer is {' or '.join(codes)}, that is only a code: look up its name."
-            ]
+            lines += [f"Only codes, so never the answer itself: {', '.join(codes)}."]
         if steps[-1].status == "done" and listable:
-            lines += [f"Your tools: {_signatures(tools.values())}."]
-    if len(question) <= _SHORT_QUESTION_CHARACTERS:
-        lines += [f"The question was: {question}"]
+            lines += [f"If you need more, use one of: {_signatures(tools.values())}."]
+    asked = (
+        question
+        if len(question) <= _SHORT_QUESTION_CHARACTERS
+        else _SENTENCE_END.split(question)[-1]
+    )
+    if len(asked) <= _SHORT_QUESTION_CHARACTERS:
+        lines += [f"The question was: {asked}"]
     return "\n".join(lines)
 
 

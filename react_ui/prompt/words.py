@@ -12,7 +12,7 @@ MUST_ANSWER = (
     f"You cannot use any more tools. Give your {ANSWER_LABEL} now."
     " If you have not found the answer, say so."
 )
-CUT_OFF = "Your reply was too long and was cut off, so nothing ran. Keep it shorter."
+CUT_OFF = "Your reply went on too long and was cut off, so nothing ran. Think briefly, then act."
 NO_STEPS_LEFT = "No more actions were allowed, so nothing ran."
 SUMMARISE = (
     "Summarise these working notes in one or two short sentences. Keep the facts and numbers"
@@ -22,7 +22,7 @@ SUMMARISE = (
 _ALONE = "You are a helpful assistant. Answer in the language that the user writes in."
 _ROLE = "You are a helpful assistant. You work step by step, and use a tool when you need one."
 _RULES = """Rules:
-- In each thought, say what you have learnt and what you still need.
+- In each thought, say briefly what you have learnt and what you still need.
 - Take a tool's inputs from the question or an observation. Never make one up, and leave out \
 optional ones that were not asked for.
 - The user does not know codes or ids. When a result gives one, look it up with the matching tool.

@@ -45,3 +45,11 @@ def test_an_input_that_is_cut_off_never_runs_and_is_not_shown_again_whole():
     step = Agent(model).run("Add them.").steps[0]
     assert (step.status, step.tool, step.cut_off) == ("malformed", None, True)
     assert step.text.count("101") == 300 and model.prompts[1].count("101") < 60
+
+
+def test_a_thought_that_goes_in_circles_is_cut_off_early_but_an_answer_may_repeat():
+    line = "I need the name, but I do not have the name, so I will look for it. "
+    model = ScriptedModel([f"Thought: {line * 50}\n{ADD}", f"Final Answer: {line * 50}"])
+    run = Agent(model).run("Who?")
+    assert run.steps[0].cut_off and run.steps[0].text.count(line) < 10
+    assert (run.outcome, run.answer) == ("answered", (line * 50).strip())

@@ -44,7 +44,8 @@ def scripted(name, *turns):
 
 def test_the_model_is_told_each_parameter_and_the_fields_inside_it():
     assert describe_tools([make_tool(send)]).splitlines() == [
-        'def send(to: list[dict], grams: int, speed: Literal["slow", "fast"] = "slow", day: str = None):',
+        'def send(to: list[dict], grams: int, speed: Literal["slow", "fast"] = "slow",'
+        " day: str = None):",
         '    """Sends a parcel. Returns: A tracking code.',
         "    to: Everyone who gets one.",
         "        street (str): With the house number.",

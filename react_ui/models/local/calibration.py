@@ -31,24 +31,24 @@ class Inputs:
     spread: torch.Tensor
 
 
-def calibrate(network: nn.Module, tokens: list[int]) -> dict[nn.Module, Inputs]:
-    """One pass in float32."""
-    seen: dict[nn.Module, Inputs] = {}
+def calibrate(network: nn.Module, tokens: list[int]) -> dict[str, Inputs]:
+    """One pass in float32. Gives what each layer saw, by its name."""
+    seen: dict[str, Inputs] = {}
 
-    def forward(layer: nn.Linear, x: torch.Tensor) -> torch.Tensor:
+    def forward(name: str, layer: nn.Linear, x: torch.Tensor) -> torch.Tensor:
         rows = x.float().flatten(0, -2)[1:]  # the first token is unlike any other
         if len(rows) > 1:
-            seen[layer] = Inputs(rows.mean(0), rows.std(0))
+            seen[name] = Inputs(rows.mean(0), rows.std(0))
         output = torch.cat(
             [x.float() @ each.float().T for each in layer.weight.split(SLICE_ROWS)], -1
         )
         return (output if layer.bias is None else output + layer.bias).to(x.dtype)
 
-    layers = [layer for layer in network.modules() if type(layer) is nn.Linear]
-    for layer in layers:
-        vars(layer)["forward"] = partial(forward, layer)
+    layers = {name: each for name, each in network.named_modules() if type(each) is nn.Linear}
+    for name, layer in layers.items():
+        vars(layer)["forward"] = partial(forward, name, layer)
     with torch.no_grad():
         network(torch.tensor([tokens]), use_cache=False)
-    for layer in layers:
+    for layer in layers.values():
         del vars(layer)["forward"]
     return seen

@@ -1,66 +1,70 @@
 """Guesses the next tokens, so that one pass can check several."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from importlib.resources import files
 
 from react_ui.models.local.grammar import Matcher
 
-Match = tuple[int, ...]
-Guesses = dict[Match, tuple[float, int]]  # how often it is right, and the token
-
 _MOST_TOKENS = 23
-# How often a guess is right, by the length of the match behind it, if the match was always
-# followed by the same token, and if it was not.
-_PROMPT_HIT_RATES = (0.5, 0.61, 0.62, 0.62, 0.7, 0.72, 0.8, 0.9)
-_PROMPT_CONTESTED = 0.28
-_PHRASE_HIT_RATES = (0.3, 0.5, 0.63, 0.63)
-_PHRASE_CONTESTED = 0.38
-# A further token in a pass costs about this share of what a token written by itself does.
-_WORTH_CHECKING = 0.12
+_LONGEST_MATCH = 6
+# These were fitted by replaying recorded turns, for the least time a token.
+_PHRASE_WEIGHT = 0.5
+_DOUBT = 2.5  # the weight left at each length of match for what has not been seen there
+# A guess is worth checking if its chance is above its cost, as a share of a token's usual time.
+# That time falls as more replies share the pass, and the cost does not.
+_COST_ALONE, _COST_A_NEIGHBOUR, _HIGHEST_COST = 0.06, 0.02, 0.25
 
 
-def stock_phrases(encode: Callable[[str], list[int]]) -> Guesses:
-    """Working is full of set phrases that are in no prompt.
+class Followers:
+    """How often each token followed each short run of tokens in a text."""
+
+    def __init__(self, weight: float) -> None:
+        self.weight = weight
+        self.counts: dict[tuple[int, ...], dict[int, int]] = {}
+        self._read = 0
+
+    def read(self, tokens: Sequence[int]) -> None:
+        """Takes up a growing text where it left off."""
+        for end in range(self._read, len(tokens)):
+            before, token = tuple(tokens[max(end - _LONGEST_MATCH, 0) : end]), tokens[end]
+            for start in range(len(before)):
+                counts = self.counts.setdefault(before[start:], {})
+                counts[token] = counts.get(token, 0) + 1
+        self._read = len(tokens)
+
+
+def stock_phrases(encode: Callable[[str], list[int]]) -> Followers:
+    """Thoughts are full of set phrases that are in no prompt. benchmarks/phrases.py gathers them.
 
     They are fixed, since phrases learnt from one visitor would show in the timing of the next.
     """
-    tokens = encode(files(__package__).joinpath("phrases.txt").read_text(encoding="utf-8"))
-    followers: defaultdict[Match, Counter[int]] = defaultdict(Counter)
-    for end, token in enumerate(tokens):
-        for match in _matches(tokens, end, len(_PHRASE_HIT_RATES)):
-            followers[match][token] += 1
-    return {
-        match: (
-            _PHRASE_HIT_RATES[len(match) - 1] if len(seen) == 1 else _PHRASE_CONTESTED,
-            seen.most_common(1)[0][0],
-        )
-        for match, seen in followers.items()
-    }
+    phrases = Followers(_PHRASE_WEIGHT)
+    phrases.read(encode(files(__package__).joinpath("phrases.txt").read_text(encoding="utf-8")))
+    return phrases
 
 
 class Drafter:
-    """Prompt lookup: what followed these tokens before may follow them again."""
+    """What followed these tokens before, in this prompt or in a stock phrase, may follow again."""
 
-    def __init__(self, ends: Collection[int], phrases: Guesses) -> None:
+    def __init__(self, ends: Collection[int], phrases: Followers) -> None:
         self._ends = ends
-        self._phrases = phrases
-        self._prompt: Guesses = {}
-        self._indexed = 0
+        self._own = Followers(1.0)
+        self._sources = (self._own, phrases)
 
     def draft(
         self, tokens: Sequence[int], matcher: Matcher | None, most: int, sharing: int
     ) -> list[int]:
-        self._index(tokens)
-        recent, chance = list(tokens[-len(_PROMPT_HIT_RATES) :]), 1.0
+        self._own.read(tokens)
+        cost = min(_COST_ALONE + _COST_A_NEIGHBOUR * (sharing - 1), _HIGHEST_COST)
+        recent, chance = list(tokens[-_LONGEST_MATCH:]), 1.0
         draft: list[int] = []
         while len(draft) < min(most, _MOST_TOKENS):
             token = matcher.forced() if matcher else None
             if token is None:
-                sources = (self._prompt, self._phrases)
-                hit_rate, token = max(_look_up(each, recent, matcher) for each in sources)
-                chance *= hit_rate
-            if chance < 0.06 + 0.02 * sharing or token in self._ends:
+                chances = self._chances(recent)
+                token = max(chances, key=chances.__getitem__, default=0)
+                chance *= chances.get(token, 0)
+            if chance < cost or token in self._ends or (matcher and not matcher.allows(token)):
                 break
             if matcher:
                 matcher.consume(token)
@@ -70,24 +74,21 @@ class Drafter:
             matcher.rewind(len(draft))
         return draft
 
-    def _index(self, tokens: Sequence[int]) -> None:
-        for end in range(self._indexed, len(tokens)):
-            for match in _matches(tokens, end, len(_PROMPT_HIT_RATES)):
-                guess = (_PROMPT_HIT_RATES[len(match) - 1], tokens[end])
-                agreed = self._prompt.get(match, guess) == guess
-                self._prompt[match] = guess if agreed else (_PROMPT_CONTESTED, tokens[end])
-        self._indexed = len(tokens)
-
-
-def _matches(tokens: Sequence[int], end: int, longest: int) -> Iterator[Match]:
-    """Each run of tokens that stops before `end`, the longest first."""
-    before = tuple(tokens[max(end - longest, 0) : end])
-    return (before[start:] for start in range(len(before)))
-
-
-def _look_up(guesses: Guesses, recent: list[int], matcher: Matcher | None) -> tuple[float, int]:
-    for match in _matches(recent, len(recent), len(_PROMPT_HIT_RATES)):
-        guess = guesses.get(match)
-        if guess and (matcher is None or matcher.allows(guess[1])):
-            return guess
-    return 0.0, 0
+    def _chances(self, recent: list[int]) -> dict[int, float]:
+        """Each longer match overrules the shorter ones, as far as it has been seen often."""
+        chances: dict[int, float] = {}
+        for length in range(1, min(_LONGEST_MATCH, len(recent)) + 1):
+            votes: dict[int, float] = {}
+            for source in self._sources:
+                if counts := source.counts.get(tuple(recent[-length:])):
+                    weight = source.weight / sum(counts.values()) ** 0.5
+                    for token, count in counts.items():
+                        votes[token] = votes.get(token, 0) + count * weight
+            if not votes:
+                break
+            total = _DOUBT + sum(votes.values())
+            chances = {
+                token: (votes.get(token, 0) + _DOUBT * chances.get(token, 0)) / total
+                for token in chances or votes
+            }
+        return chances

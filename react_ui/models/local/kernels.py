@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import cycle
 
 import torch
 
@@ -15,8 +16,8 @@ Product = Callable[[torch.Tensor], torch.Tensor]
 
 _ROTATION_WIDTH = 64
 _TINY = 1e-12
-_TYPICAL_TOKENS = 8  # in a pass: the next token and its draft
-_TRIALS = 12
+_TYPICAL_PASSES = (8, 8, 8, 8, 64)  # in tokens: a few with their drafts, then an observation
+_TRIALS = 6
 
 
 def packed_fp16(weight: torch.Tensor) -> Product:
@@ -58,12 +59,12 @@ def packed_int8(parts: Tensors, kernel: str) -> Product:
     # Inputs are shifted up by `zero`. Told so, oneDNN would sum the weights again at each call.
     multiply = KERNELS[kernel](parts["weight"], scales, -zero * scales * parts["sums"])
     gain, shift, bias = (parts[name].clone() for name in ("gain", "shift", "bias"))
-    offset = torch.tensor(zero + 0.5)
+    offset, most = torch.tensor(zero + 0.5), torch.tensor(zero - 1.0)
 
     def apply(x: torch.Tensor) -> torch.Tensor:
         rotated = _rotate(torch.addcmul(shift, x, gain))
         peaks = _peaks(rotated)
-        output = multiply(torch.addcdiv(offset, rotated, peaks, value=zero - 1, out=rotated))
+        output = multiply(torch.addcmul(offset, rotated, most / peaks, out=rotated))
         return torch.addcmul(bias, output, peaks, out=output)
 
     return apply
@@ -71,12 +72,12 @@ def packed_int8(parts: Tensors, kernel: str) -> Product:
 
 def fastest_kernel(layers: Sequence[Tensors]) -> str:
     """By timing, since a CPU's flags do not tell. Give more weights than its cache can hold."""
-    inputs = [torch.ones(1, _TYPICAL_TOKENS, len(parts["gain"])) for parts in layers]
+    inputs = [torch.ones(1, n, len(parts["gain"])) for n in _TYPICAL_PASSES for parts in layers]
     products = {name: [packed_int8(parts, name) for parts in layers] for name in KERNELS}
     best = dict.fromkeys(KERNELS, math.inf)
     for name in [*KERNELS] * _TRIALS:
         started = time.perf_counter()
-        for product, x in zip(products[name], inputs, strict=True):
+        for product, x in zip(cycle(products[name]), inputs):
             product(x)
         best[name] = min(best[name], time.perf_counter() - started)
     return min(best, key=best.__getitem__)

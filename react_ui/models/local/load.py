@@ -72,10 +72,8 @@ def _load(
         dtype = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
         kept = _int8_folder(folder)
         rounding = partial(progress, "Making a quicker copy of the model, this once")
-        weights = on_model_thread(
-            packing.rounded_weights, network, tokenizer.encode(SAMPLE), kept, rounding
-        )
-        network = read_network(folder)  # lets go of the weights that were just read
+        afresh, sample = partial(read_network, folder), tokenizer.encode(SAMPLE)
+        weights = on_model_thread(packing.rounded_weights, afresh, sample, kept, rounding)
         kernel = on_model_thread(packing.kernel_for, weights, kept)
         on_model_thread(packing.pack_int8, network, weights, kernel, done)
         versions = f"{torch.__version__}-{transformers.__version__}"

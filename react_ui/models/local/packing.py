@@ -22,6 +22,7 @@ from react_ui.models.local.tensor_files import Tensors, load_tensors, save_tenso
 
 Done = Callable[[float], None]
 
+_LAYERS_A_PART = 32
 _LAYERS_TIMED = 12
 _SIBLINGS = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))
 
@@ -82,20 +83,23 @@ def pack_fp16(network: nn.Module, done: Done) -> None:
 
 
 def rounded_weights(
-    network: nn.Module, sample: list[int], folder: Path, done: Done
+    read_network: Callable[[], nn.Module], sample: list[int], folder: Path, done: Done
 ) -> dict[str, Tensors]:
-    """The 8-bit weights, which are made once and kept in `folder`."""
-    groups = {folder / f"{group.name}.safetensors": group for group in _groups(network)}
-    saved = {file: load_tensors(file) for file in groups}
-    inputs = {} if all(saved.values()) else calibrate(network, sample)
-    weights = {}
-    for count, (file, group) in enumerate(groups.items(), start=1):
-        if not (parts := saved[file]):
-            parts = quantise(group.weight(), inputs.get(group.layers[0]))
-            save_tensors(parts, file)
-            parts = load_tensors(file) or parts  # the file's copy takes no memory yet
-            done(count / len(groups))
-        weights[group.name] = parts
+    """The 8-bit weights, which are made once and kept in `folder`.
+
+    The network is opened afresh for each part, which lets go of the weights read for the last.
+    """
+    files = {group.name: folder / f"{group.name}.safetensors" for group in _groups(read_network())}
+    weights = {name: parts for name, file in files.items() if (parts := load_tensors(file))}
+    inputs = calibrate(read_network(), sample) if len(weights) < len(files) else {}
+    while len(weights) < len(files):
+        missing = [group for group in _groups(read_network()) if group.name not in weights]
+        for group in missing[:_LAYERS_A_PART]:
+            parts = quantise(group.weight(), inputs.get(group.name.partition("+")[0].lstrip(".")))
+            save_tensors(parts, files[group.name])
+            # The file's copy takes no memory until it is used.
+            weights[group.name] = load_tensors(files[group.name]) or parts
+            done(len(weights) / len(files))
     return weights
 
 

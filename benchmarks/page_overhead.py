@@ -22,19 +22,21 @@ from playwright.sync_api import sync_playwright
 from react_ui import ScriptedModel, load_model
 from react_ui.config import Config
 from react_ui.models.protocol import Chunk
-from react_ui.models.sharing.relay import Wrapper
 from react_ui.ui import serve
 
 STEPS = 30
 TOKENS_A_STEP = 50
 
 
-class Counting(Wrapper):
+class Counting:
     """Has the model do its work, but writes sums in its place, so that any model takes 30 steps."""
 
     def __init__(self, model):
-        super().__init__(model)
+        self._model = model
         self.requests, self.times = [], []
+
+    def __getattr__(self, name):
+        return getattr(self._model, name)
 
     def generate(self, request):
         if not request.max_tokens:

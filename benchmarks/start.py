@@ -1,4 +1,4 @@
-"""A first start against a second, each in a new process, with its peak memory.
+"""A first start against a second, each in a new process, to the first word of a thought.
 
 python benchmarks/start.py
 """
@@ -10,11 +10,15 @@ import tempfile
 import time
 
 START = """
-import resource
+import os, resource
 from react_ui import Agent
 from react_ui import load_model
-Agent(load_model()).warm()
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+from react_ui.events import Wrote
+agent = Agent(load_model())
+agent.warm()
+next(event for event in agent.stream("What is 48,271 times 9,613?") if isinstance(event, Wrote))
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, flush=True)
+os._exit(0)
 """
 
 
@@ -25,7 +29,7 @@ def main() -> None:
             environment = os.environ | {"HF_ASSETS_CACHE": assets}
             kilobytes = int(subprocess.check_output([sys.executable, "-c", START], env=environment))
             seconds = time.perf_counter() - started
-            print(f"{name} start: {seconds:.0f} s, peak {kilobytes / 1e6:.1f} GB")
+            print(f"{name} start: {seconds:.0f} s, peak {kilobytes * 1024 / 1e9:.1f} GB")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ def after_question(tools: Mapping[str, Tool], today: date) -> str:
         )
     return (
         f"(Your only tools are {' and '.join(tools)}, for working things out. They cannot go"
-        f" online, or send or set anything. You know the date: {today_is(today)})"
+        f" online, or send or set anything. You know the date: {today_is(today)}"
+        " Go step by step.)"
     )
 
 

@@ -27,7 +27,7 @@ _RULES = """Rules:
 optional ones that were not asked for.
 - The user does not know codes or ids. When a result gives one, look it up with the matching tool.
 - After an error, read what it says and try something different.
-- For a sum, reason through each fact that it needs, then work it out with a tool.
+- For a word problem, go step by step with the numbers, then check the whole sum with a tool.
 - Chat, writing and general knowledge need no tool.
 - If no tool can find or do something, such as live news or facts about the user, say so. Never \
 claim to have done what no tool did.

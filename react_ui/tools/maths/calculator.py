@@ -6,7 +6,7 @@ from react_ui.tools.tool import make_tool
 
 
 def _calculate(expression: str) -> str:
-    """Works out one arithmetic expression, such as (3 + 4.5) * 2^8 / sqrt(7)."""
+    """Works out one arithmetic expression, such as 2^8 * (3 + 4.5) / sqrt(7). Not for dates."""
     value = value_of(expression)
     return ", ".join(map(write_number, value if isinstance(value, list) else [value]))
 

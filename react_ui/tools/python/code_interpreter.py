@@ -27,7 +27,7 @@ class _Memory:
 
 
 def _run_code(code: str, context: ToolContext) -> ToolResult:
-    """Runs Python offline and gives what it prints. For counting, dates, lists and letters."""
+    """Runs Python offline and gives what it prints. Use it for dates, letters and lists."""
     if len(code) > MAX_CODE_CHARACTERS:
         raise ToolError(f"The code is too long (over {MAX_CODE_CHARACTERS:,} characters).")
     memory = _memory_after(context.steps)

@@ -67,6 +67,17 @@ def test_texts_that_branch_and_evict_each_other_get_the_right_logits(network, in
     assert answered > 60
 
 
+@on_cpu
+def test_texts_that_overfill_the_cache_wait_and_are_not_read_over_and_over(network):
+    engine, read = SharedEngine(network, 1000, torch.float32), []
+    network.model.embed_tokens.register_forward_hook(lambda _, i, o: read.append(i[0].numel()))
+    texts = [[first] * 150 for first in range(8)]
+    while texts := [text for text in texts if len(text) < 250]:
+        for text, logits in zip(texts, engine.step([Read(text) for text in texts]), strict=True):
+            text += [] if logits is None else [9]
+    assert sum(read) < 1.3 * 8 * 250
+
+
 def test_logits_do_not_depend_on_who_shares_the_pass(tmp_path, network):
     tokens, other = random.Random(0).choices(range(999), k=140), list(range(600))
     alone = rows(load_model(tmp_path, precision="int8").engine, tokens, 20)

@@ -76,7 +76,7 @@ def test_the_controls_reach_the_model(visitor, model):
     expect(visitor.trace).to_contain_text("It ran out of steps")
     assert (model.requests[0].temperature, model.requests[0].seed) == (0.7, 5)
     assert "Speak like a pirate." in model.prompts[0]
-    assert "Action: calculator(" in model.prompts[0]
+    assert "Action: tool_name(" in model.prompts[0]
     assert "code_interpreter" not in model.prompts[0]
 
 

@@ -147,7 +147,7 @@ def test_five_runs_go_together_on_a_model_that_can_share_its_passes(start, visit
         replies_at_once = 8
 
         def _next_turn(self, prompt):
-            return say(f"It is {all_five.wait(20) % 2}.") if len(self.requests) > 1 else say("Hi")
+            return say(f"It is {all_five.wait(20) % 2}.") if len(self.prompts) > 1 else say("Hi")
 
     visitor = visit(start(model=Sharing()).url)
     visitor.ask("Toss a coin.")

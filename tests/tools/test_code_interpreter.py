@@ -151,9 +151,9 @@ def test_limits_end_the_call_and_keep_the_variables(monkeypatch, code, cause):
 
 
 def test_long_output_keeps_both_ends(use):
-    text = use(code_interpreter, code="for n in range(9999): print(n)").text
-    assert text.startswith("0\n1\n") and text.endswith("9998") and "cut" in text
-    assert len(use(code_interpreter, code="'a' * 10**7").text) < 4100
+    text = use(code_interpreter, code="for n in range(29999): print(n)").text
+    assert text.startswith("0\n1\n") and text.endswith("29998") and "cut" in text
+    assert len(use(code_interpreter, code="'a' * 10**7").text) < 100_100
 
 
 def test_the_host_is_out_of_reach(use, tmp_path, monkeypatch):

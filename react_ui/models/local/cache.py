@@ -27,9 +27,10 @@ class TokenTree:
         self._last_used = np.full(capacity, _FREE)
         self._positions = np.zeros(capacity, np.int64)
         self._now = 0
+        self.guesses: set[int] = set()  # slots that nothing has held since they were guessed
 
     def tick(self) -> None:
-        """Starts a pass. What is found or added during a pass is safe until the next."""
+        """Starts a pass. What is held or added during a pass is safe until the next."""
         self._now += 1
 
     def find(self, tokens: Sequence[int]) -> list[int]:
@@ -39,23 +40,27 @@ class TokenTree:
             if (slot := self._slots.get((slot, token), _ROOT)) == _ROOT:
                 break
             path.append(slot)
-        self._last_used[path] = self._now
         return path
 
-    def extend(self, path: list[int], tokens: Sequence[int]) -> bool:
-        """Adds slots for `tokens` to a path just found, unless this pass leaves no room."""
+    def hold(self, path: list[int]) -> None:
+        self._last_used[path] = self._now
+        self.guesses.difference_update(path)
+
+    def count_held(self, path: list[int]) -> int:
+        return int(np.count_nonzero(self._last_used[path] == self._now))
+
+    def extend(self, path: list[int], tokens: Sequence[int]) -> None:
+        """Adds slots for `tokens` to a path just found. What is held must leave room for them."""
+        self.hold(path)
         if len(self._free) < len(tokens):
             count = max(len(tokens), int(self.capacity * _SHARE_EVICTED_AT_ONCE))
             # Later tokens go before earlier ones, without which they would be of no use.
             self.drop_unused(np.lexsort((-self._positions, self._last_used))[:count].tolist())
-        if len(self._free) < len(tokens):
-            return False
         for token in tokens:
             slot, key = self._free.pop(), (path[-1] if path else _ROOT, token)
             self._slots[key], self._keys[slot] = slot, key
             self._last_used[slot], self._positions[slot] = self._now, len(path)
             path.append(slot)
-        return True
 
     def drop_unused(self, slots: Sequence[int]) -> None:
         self.drop([slot for slot in slots if self._last_used[slot] < self._now])
@@ -64,4 +69,5 @@ class TokenTree:
         for slot in slots:
             del self._slots[self._keys.pop(slot)]
             self._last_used[slot] = _FREE
+        self.guesses.difference_update(slots)
         self._free += slots

@@ -56,14 +56,14 @@ class SharedEngine:
         self.most_replies = self._passes.most_replies
         self.passes = 0
         self._pass_tokens = 2 * _FEWEST_PASS_TOKENS
-        self._guessed: list[int] = []
 
     def step(self, reads: Sequence[Read]) -> list[Logits | None]:
         self.tree.tick()
         plan = _Plan(self._pass_tokens)
-        wanted = [self._add(read, plan) for read in reads]
-        self.tree.drop_unused(self._guessed)  # a guess that nobody went on from was wrong
-        self._guessed = list(plan.guessed)
+        fitting = self._hold_fitting(reads)
+        wanted = [self._add(read, plan) if n < fitting else None for n, read in enumerate(reads)]
+        self.tree.drop(list(self.tree.guesses))  # nobody went on from them, so they were wrong
+        self.tree.guesses = plan.guessed
         rows = sorted({row for each in wanted for row in each or ()})
         started = time.perf_counter()
         try:
@@ -78,6 +78,17 @@ class SharedEngine:
         by_row = dict(zip(rows, logits, strict=True))
         return [None if each is None else [by_row[row] for row in each] for each in wanted]
 
+    def _hold_fitting(self, reads: Sequence[Read]) -> int:
+        """How many fit in the cache together. More would keep pushing each other's tokens out."""
+        needed = 0
+        for count, read in enumerate(reads):
+            path = self.tree.find(read.tokens)
+            needed += len(read.tokens) - self.tree.count_held(path)
+            if needed > self.tree.capacity:
+                return count
+            self.tree.hold(path)
+        return len(reads)
+
     def _add(self, read: Read, plan: _Plan) -> list[int] | None:
         """Gives the rows that will answer `read`, if this pass can finish it."""
         path = self.tree.find(read.tokens)
@@ -85,8 +96,7 @@ class SharedEngine:
         unread = max(first_row - known, 0)
         whole = unread <= plan.budget
         end = len(read.tokens) if whole else known + plan.budget
-        if not self.tree.extend(path, read.tokens[known:end]):
-            return None
+        self.tree.extend(path, read.tokens[known:end])
         plan.budget -= min(unread, plan.budget)
         plan.added += path[known:]
         plan.guessed.update(path[known:])

@@ -29,7 +29,8 @@ class SavedPrompts:
                     best, length = saved, shared
         self._engine.tree.tick()
         path = self._engine.tree.find(tokens[:length])
-        if (known := len(path)) < length and self._engine.tree.extend(path, tokens[known:length]):
+        if (known := len(path)) < length:
+            self._engine.tree.extend(path, tokens[known:length])
             with torch.inference_mode():
                 for layer in {int(name.partition(".")[0]) for name in best}:
                     states = [best[f"{layer}.{part}"][:, known:length] for part in range(2)]

@@ -11,6 +11,8 @@ from collections.abc import Collection
 from react_ui.tools.tool import Tool
 
 _DEEPEST = 8  # brackets inside brackets; spelt out, because llguidance's lexemes cannot recurse
+# Text and collections are held to their quotes and brackets, which says nothing of their contents.
+_SHAPES = {"string": "string", "array": "brackets", "object": "brackets"}
 
 _VALUE_RULES = r"""
 string ::= "\"" ([^"\\\x00] | "\\" [^\x00])* "\"" | "'" ([^'\\\x00] | "\\" [^\x00])* "'"
@@ -22,7 +24,7 @@ space ::= [ \n]{0,12}
 
 
 def value_rules() -> str:
-    """The rules named string, value and space."""
+    """The rules named string, brackets, value and space."""
     nested = [f"inside{n + 1} ::= inside0 | {_around(f'inside{n}')}\n" for n in range(_DEEPEST)]
     return f"{_VALUE_RULES.lstrip()}{''.join(nested)}brackets ::= {_around(f'inside{_DEEPEST}')}\n"
 
@@ -54,8 +56,9 @@ def members(tool: Tool, key: str) -> str:
     """The tool's arguments between commas: the required ones, then any others in any order."""
 
     def member(name: str) -> str:
-        is_text = name in tool.required and tool.parameters[name].get("type") == "string"
-        return f"{literal(key.format(name))} {'string' if is_text else 'value'}"
+        shape = _SHAPES.get(str(tool.parameters[name].get("type")), "value")
+        absent = () if name in tool.required else ('"None"', '"null"')
+        return f"{literal(key.format(name))} {either(shape, *absent)}"
 
     required = [member(name) for name in tool.parameters if name in tool.required]
     optional = [member(name) for name in tool.parameters if name not in tool.required]

@@ -4,7 +4,7 @@ It heeds the last lines that it read far more than its system prompt.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 
 from react_ui.prompt.words import today_is
@@ -28,7 +28,8 @@ def after_question(tools: Mapping[str, Tool], today: date) -> str:
     if any(tool.looks_up for tool in tools.values()):
         return (
             f"(Your tools: {_signatures(tools.values())}. They know names and codes that you do"
-            " not. If you need one, start with the tool whose input is given above.)"
+            " not. If you need one, start with the tool whose input is given above, and pass it"
+            " every detail above that it takes.)"
         )
     return (
         f"(Your only tools are {' and '.join(tools)}, for working things out. They cannot go"
@@ -39,20 +40,8 @@ def after_question(tools: Mapping[str, Tool], today: date) -> str:
 
 def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> str:
     """Follows the observation of the last of `steps`."""
-    lines, listable = [], len(tools) <= _MOST_TOOLS_LISTED
-    if any(tool.looks_up for tool in tools.values()):
-        tried = {step.tool for step in steps}
-        untried = [tool for tool in tools.values() if tool.looks_up and tool.name not in tried]
-        if steps[-1].status != "done" and untried and listable:
-            lines += [
-                "If that suggests a better input, use the same tool again with it."
-                " Otherwise these tools are left:"
-            ]
-            lines += [f"- {tool.signature}: {tool.description}" for tool in untried]
-        elif codes := _new_codes(question, steps, tools):
-            lines += [f"Only codes, so never the answer itself: {', '.join(codes)}."]
-        if steps[-1].status == "done" and listable:
-            lines += [f"If you need more, use one of: {_signatures(tools.values())}."]
+    looks_up = any(tool.looks_up for tool in tools.values())
+    lines = list(_about_look_ups(question, steps, tools)) if looks_up else []
     asked = (
         question
         if len(question) <= _SHORT_QUESTION_CHARACTERS
@@ -61,6 +50,25 @@ def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, 
     if len(asked) <= _SHORT_QUESTION_CHARACTERS:
         lines += [f"The question was: {asked}"]
     return "\n".join(lines)
+
+
+def _about_look_ups(
+    question: str, steps: Sequence[Step], tools: Mapping[str, Tool]
+) -> Iterator[str]:
+    step, listable = steps[-1], len(tools) <= _MOST_TOOLS_LISTED
+    if step.status == "done":
+        if codes := _new_codes(question, steps, tools):
+            yield f"That is the record that you asked for. It refers to {', '.join(codes)} by code."
+            yield "A code is never the answer: look up the one that you need."
+        if listable:
+            yield f"If you need more, use one of: {_signatures(tools.values())}."
+        return
+    tried = {each.tool for each in steps}
+    untried = [tool for tool in tools.values() if tool.looks_up and tool.name not in tried]
+    yield "Do not give up yet. If that names a better input, use the same tool again with it."
+    if untried and listable:
+        yield "Otherwise it was the wrong tool for what you have, so try one of these:"
+        yield from (f"- {tool.signature}: {tool.description}" for tool in untried)
 
 
 def _signatures(tools: Iterable[Tool]) -> str:

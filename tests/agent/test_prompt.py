@@ -126,3 +126,32 @@ def test_an_unknown_model_gets_plain_react_and_a_choice_beats_a_profile():
     known = scripted("smollm3:q8")
     assert Agent(known, dialect="json").run("Hi").settings.dialect == "json"
     assert Agent(known).run("Hi", dialect="action_input").settings.dialect == "action_input"
+
+
+def test_reminders_point_out_new_codes_and_unused_tools_and_stay_out_of_the_trace():
+    def order(number: str) -> dict:
+        """Finds an order."""
+        return {"A1": {"number": "A1", "parcel": "PX-20", "depot": "north_2", "kg": 3}}[number]
+
+    def parcel(code: str) -> str:
+        """Tracks a parcel."""
+
+    turns = ['Action: order("B2")', 'Action: order("A1")', "Final Answer: Lost."]
+    model, plain = scripted("smollm3", *turns), scripted("other", *turns)
+    run = Agent(model, [order, parcel]).run("Where is it?")
+    first, failed, found = model.prompts
+    assert "order(number), parcel(code)" in first.rpartition("[user]")[2]
+    assert "- parcel(code): Tracks a parcel." in failed.removeprefix(first)
+    assert "- order(" not in failed.removeprefix(first)
+    assert "refers to PX-20, north_2 by code" in found.removeprefix(failed)
+    assert found.startswith(failed) and found.endswith("The question was: Where is it?")
+    assert run.steps[1].observation.endswith('"kg": 3}')
+    Agent(plain, [order, parcel]).run("Where is it?")
+    assert plain.prompts[2].endswith('"kg": 3}')
+
+
+def test_a_described_tool_refuses_text_in_place_of_a_list():
+    schema = {"properties": {"names": {"type": "array"}}}
+    model = scripted("any", 'Action: tag(names="a, b")', "Final Answer: No.")
+    step = Agent(model, [tool_from_schema("tag", "Tags.", schema, print)]).run("Go").steps[0]
+    assert step.status == "malformed" and "valid list" in step.observation

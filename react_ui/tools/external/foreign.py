@@ -10,7 +10,14 @@ from react_ui.tools.docstrings import described
 from react_ui.tools.tool import Arguments, Tool, ToolContext, ToolError
 
 _LENIENT = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
-_SCALARS: dict[str, Any] = {"string": str, "integer": int, "number": int | float, "boolean": bool}
+_PLAIN_TYPES: dict[str, Any] = {
+    "string": str,
+    "integer": int,
+    "number": int | float,
+    "boolean": bool,
+    "array": list,
+    "object": dict,
+}
 
 
 def tool_from_schema(
@@ -29,7 +36,10 @@ def tool_from_schema(
         faults += [f"{each}: Extra inputs are not permitted" for each in sorted(unknown)]
         if faults:
             raise ToolError("; ".join(faults))
-        return {key: _typed(key, value, parameters.get(key)) for key, value in arguments.items()}
+        return {
+            key: _typed(key, value, whole["properties"].get(key, {}))
+            for key, value in arguments.items()
+        }
 
     whole = {**schema, "type": "object", "properties": parameters, "required": required}
     summary, whole = described(description, whole)
@@ -41,8 +51,8 @@ def tool_name(name: str) -> str:
     return re.sub(r"\W", "_", name)
 
 
-def _typed(name: str, value: object, schema: object) -> object:
-    kind = _SCALARS.get(str(schema.get("type"))) if isinstance(schema, dict) else None
+def _typed(name: str, value: object, schema: Mapping[str, Any]) -> object:
+    kind = _PLAIN_TYPES.get(str(schema.get("type")))
     if kind is None:
         return value
     try:

@@ -147,8 +147,8 @@ class Run(Value):
             found.append(self.outcome)
         if self.answer and self.steps and self.steps[-1].cut_off and self.steps[-1].answer:
             found.append("cut_off")
-        statuses = {step.status for step in self.steps}
-        if self.answer and "tool_error" in statuses and "done" not in statuses:
+        statuses = {step.status for step in self.steps if not step.cut_off}
+        if self.answer and statuses & {"tool_error", "malformed"} and "done" not in statuses:
             found.append("tools_failed")
         return tuple(found)
 

@@ -36,7 +36,7 @@ CAUTIONS: dict[Caution, str] = {
     "cut_off": "This answer was cut off at the length limit, so its end is missing.",
     "step_limit": "It ran out of steps before it had finished, so this may be a guess.",
     "stuck": "It kept repeating itself and was made to answer, so this may be a guess.",
-    "tools_failed": "Every tool call failed, so nothing in this answer came from a tool.",
+    "tools_failed": "No tool call worked, so nothing in this answer came from a tool.",
 }
 # This, the sum checker's words and the "doubted" card are for runs saved in format 1.
 BLANK_PAGE = "The model picked its tool first, then wrote the working above on a blank page."

@@ -22,19 +22,23 @@ _CODE = re.compile(
 )
 
 
-def after_question(tools: Mapping[str, Tool], today: date) -> str:
+def before_question(tools: Mapping[str, Tool], today: date, first: bool) -> str:
+    """After the question, it would draw the answer into English."""
     if not 0 < len(tools) <= _MOST_TOOLS_LISTED or any(tool.needs for tool in tools.values()):
         return ""
     if any(tool.looks_up for tool in tools.values()):
         return (
             f"(Your tools: {_signatures(tools.values())}. They know names and codes that you do"
-            " not. If you need one, start with the tool whose input is given above, and pass it"
-            " every detail above that it takes.)"
+            " not. If you need one, start with the tool whose input is in the question, and pass it"
+            " every detail of the question that it takes.)"
         )
+    memory = (
+        "This is the user's first message." if first else "You remember what the user said above."
+    )
     return (
-        f"(Your only tools are {' and '.join(tools)}, for working things out. They cannot go"
-        f" online, or send or set anything. You know the date: {today_is(today)}"
-        " Go step by step.)"
+        f"(Your only tools are {' and '.join(tools)}, for working things out. They cannot search,"
+        f" send or set anything, so answer from what you know. {today_is(today)} {memory}"
+        " Go step by step, and give the final answer in the language of the question below.)"
     )
 
 

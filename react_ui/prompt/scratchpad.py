@@ -8,7 +8,7 @@ from react_ui.models.protocol import Message, Model, Request
 from react_ui.profiles import profile_for
 from react_ui.prompt import words
 from react_ui.prompt.examples import examples_for
-from react_ui.prompt.reminders import after_observation, after_question
+from react_ui.prompt.reminders import after_observation, before_question
 from react_ui.run import NO_ANSWER, Run, Step
 from react_ui.tools.tool import Tool
 
@@ -25,10 +25,11 @@ class Scratchpad:
     ) -> None:
         self._model = model
         self._tools = tools
-        self._reminders = profile_for(model.name).reminders
+        self._first = history[0] if history else None
         self._shown: dict[str, str] = {}
         self._dialect = DIALECTS[run.settings.dialect]
         profile = profile_for(model.name)
+        self._reminders = profile.reminders
         self.reply_tokens = min(profile.reply_tokens, model.context_tokens // 4)
         self._observation_tokens = min(profile.observation_tokens, model.context_tokens // 8)
 
@@ -85,9 +86,15 @@ class Scratchpad:
             keep = min(keep - 1, keep * tokens // size)
 
     def _asked(self, run: Run) -> Message:
-        parts = [*(file.description for file in run.files), run.question, summary_line(run)]
-        if self._reminders and run.question:
-            parts.append(after_question(self._tools, run.today or run.settings.today()))
+        today = run.today or run.settings.today()
+        first = self._first is None or run is self._first
+        reminder = before_question(self._tools, today, first) if self._reminders else ""
+        parts = [
+            reminder,
+            *(file.description for file in run.files),
+            run.question,
+            summary_line(run),
+        ]
         return _user("\n\n".join(filter(None, parts)))
 
     def _working(self, run: Run, reminded: bool = True) -> list[Message]:

@@ -29,8 +29,8 @@ optional ones that were not asked for.
 - After an error, read what it says and try something different.
 - For a word problem, go step by step with the numbers, then check the whole sum with a tool.
 - Chat, writing and general knowledge need no tool.
-- If no tool can find or do something, such as live news or facts about the user, say so. Never \
-claim to have done what no tool did.
+- If no tool can find or do something, such as live news, say so. You know about the user only \
+what they have told you. Never claim to have done what no tool did.
 - Write the final answer in the language of the question."""
 
 
@@ -49,7 +49,7 @@ def system_prompt(
             parts += ["Here are some made-up examples."]
             parts += [f"<example>\n{example}\n</example>" for example in examples]
         parts += [f"Your tools:\n{describe_tools(tools.values())}"]
-    begins = "The real conversation begins now, and nothing was said before it."
+    begins = "The real conversation begins now."
     closing = f"{today_is(today)} {begins}"
     return "\n\n".join(filter(None, [*parts, instructions.strip(), closing]))
 

@@ -22,12 +22,13 @@ class Cutting(ScriptedModel):
     [
         ([GUESS], 9, "answered", ()),
         ([BREAK, ADD, GUESS], 9, "answered", ()),
-        (["Thought: Hmm.", GUESS], 9, "answered", ()),
+        (["Action: calculator(digits=2)", GUESS], 9, "answered", ("tools_failed",)),
+        (["Thought: So on…", GUESS], 9, "answered", ()),
         ([HALF], 9, "cut_off", ("cut_off",)),
         ([BREAK, GUESS], 9, "answered", ("tools_failed",)),
         ([ADD, GUESS], 1, "step_limit", ("step_limit",)),
         ([ADD, ADD, ADD, GUESS], 9, "stuck", ("stuck",)),
-        (["Thought: Hmm."] * 2 + [GUESS], 9, "stuck", ("stuck",)),
+        (["Thought: Hmm."] * 2 + [GUESS], 9, "stuck", ("stuck", "tools_failed")),
         ([BREAK, HALF], 1, "step_limit", ("step_limit", "cut_off", "tools_failed")),
     ],
 )

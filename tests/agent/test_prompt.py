@@ -114,7 +114,7 @@ def test_examples_stay_in_the_system_message_and_never_pose_as_the_users_turns()
     model = scripted("HuggingFaceTB/SmolLM3-3B")
     run = Agent(model).run("What pet do I have?")
     system, conversation = model.prompts[0].split("\n\n[user]\n")
-    assert "<example>" in system and conversation.startswith("What pet do I have?")
+    assert "<example>" in system and conversation.endswith("What pet do I have?")
     assert "[assistant]" not in model.prompts[0]
     assert run.settings.dialect == "call"
 

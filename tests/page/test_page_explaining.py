@@ -158,7 +158,7 @@ def test_five_runs_go_together_on_a_model_that_can_share_its_passes(start, visit
 def test_a_doubtful_answer_says_so_in_the_chat(visitor, model):
     model.play(act("1 / 0"), say("It is seven."))
     visitor.ask("What is 1 / 0?")
-    expect(visitor.answers).to_contain_text("Every tool call failed")
+    expect(visitor.answers).to_contain_text("No tool call worked")
 
 
 def test_the_model_is_told_the_visitors_date_and_reads_a_file_before_the_question(

@@ -52,6 +52,7 @@ class Batch:
             reply.news.put(Chunk(place=place))
         for reply in served:
             if not reply.read:
+                reply.news.put(Chunk())  # it is no longer in line
                 _go_on(reply, ())
         reading = [(reply, reply.read) for reply in served if reply.wanted and reply.read]
         try:

@@ -5,19 +5,21 @@ from queue import Empty, SimpleQueue
 
 from react_ui.models.protocol import Chunk
 
-SECONDS_BETWEEN_CHUNKS = 0.2
+_SECONDS_BETWEEN_CHUNKS = 0.2
 News = Chunk | BaseException | None  # None is the end
 
 
 def relayed(news: SimpleQueue[News]) -> Generator[Chunk, None, None]:
     """Chunks from another thread, with empty ones in any silence so that the consumer can stop."""
+    place = 0
     while True:
         try:
-            item = news.get(timeout=SECONDS_BETWEEN_CHUNKS)
+            item = news.get(timeout=_SECONDS_BETWEEN_CHUNKS)
         except Empty:
-            item = Chunk()
+            item = Chunk(place=place)
         if item is None:
             return
         if isinstance(item, BaseException):
             raise item
+        place = item.place
         yield item

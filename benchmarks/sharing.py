@@ -23,14 +23,14 @@ def main() -> None:
     agent = Agent(model, CASES[0].own_tools())
 
     def timed(questions, at_once, **settings):
-        """With a cache that holds only the system prompt."""
+        """One action and the answer, with a cache that holds only the system prompt."""
         tree = model.engine.tree
         tree.tick()
         tree.drop_unused(range(tree.capacity))
         agent.warm()
 
         def ask(seed, question):
-            return agent.run(question, max_iterations=3, seed=100 * seed, **settings)
+            return agent.run(question, max_iterations=1, seed=100 * seed, **settings)
 
         started = time.perf_counter()
         with ThreadPoolExecutor(at_once) as pool:

@@ -57,6 +57,8 @@ def think(
     with closing(model.generate(request)) as chunks:
         for chunk in chunks:
             text, tokens, cut_off = text + chunk.text, tokens + chunk.tokens, chunk.cut_off
+            if circle := tools and _end_of_circle(text, len(chunk.text)):
+                text = text[:circle]
             if chunk.odds:
                 names = ["", *(tool.name for tool in allowed)]
                 run = run.with_last(odds=dict(zip(names, chunk.odds, strict=True)))
@@ -74,7 +76,7 @@ def think(
             if shown.over and tools:
                 cut_off = False  # only what ran on past the turn
                 break
-            if tools and not (shown.action or shown.answer) and _goes_in_circles(shown.thought):
+            if circle:
                 cut_off = True
                 break
 
@@ -109,11 +111,18 @@ def think(
         yield observed(refused, f"{reading.problem}\n{words.format_reminder(dialect)}", pad)
 
 
-def _goes_in_circles(thought: str) -> bool:
-    """At temperature 0, a thought that has come round once will do so until its tokens run out."""
-    return (
-        thought.count(thought[-_REPEATED_CHARACTERS:]) > 1 and len(thought) > _REPEATED_CHARACTERS
-    )
+def _end_of_circle(text: str, new: int) -> int | None:
+    """Where, in the last `new` characters, the thought has come round to repeating itself.
+
+    At temperature 0 it would go on until its tokens ran out. Each character is tried, so that the
+    cut does not depend on how the text was divided into chunks.
+    """
+    for end in range(max(len(text) - new + 1, 2 * _REPEATED_CHARACTERS), len(text) + 1):
+        start = end - _REPEATED_CHARACTERS
+        if text.find(text[start:end], 0, start) >= 0:
+            shown = preview(text[:end])
+            return None if shown.action or shown.answer else end
+    return None
 
 
 def observed(run: Run, observation: str, pad: Scratchpad) -> Observed:

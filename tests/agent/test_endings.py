@@ -54,3 +54,5 @@ def test_a_thought_that_goes_in_circles_is_cut_off_early_but_an_answer_may_repea
     run = Agent(model).run("Who?")
     assert run.steps[0].cut_off and run.steps[0].text.count(line) < 10
     assert (run.outcome, run.answer) == ("answered", (line * 50).strip())
+    in_one_chunk = Agent(Cutting([f"Thought: {line * 50}\n{ADD}", GUESS])).run("Who?")
+    assert in_one_chunk.steps[0].text == run.steps[0].text

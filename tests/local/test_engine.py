@@ -10,7 +10,6 @@ from local_kit import ARCHITECTURES, REPEAT, ask, reference, rows, tiny, write
 
 from react_ui import ModelError, load_model
 from react_ui.models.local.engine import Read, SharedEngine
-from react_ui.models.local.passes import GraphPasses
 from react_ui.models.protocol import Request
 
 ON_GPU = torch.cuda.is_available()
@@ -46,12 +45,9 @@ def test_greedy_output_matches_generate(tmp_path, tokenizer, kind, precision):
         assert write(model, text).strip("\ufffd") == reference(network, model, text).strip("\ufffd")
 
 
-@pytest.mark.parametrize("in_graphs", [False, True])
-def test_texts_that_branch_and_evict_each_other_get_the_right_logits(network, in_graphs):
+def test_texts_that_branch_and_evict_each_other_get_the_right_logits(network):
     device = "cuda" if ON_GPU else "cpu"
     engine = SharedEngine(copy.deepcopy(network).to(device), 200, torch.float32)
-    if in_graphs:
-        engine._passes = GraphPasses(engine._passes._network, engine.store)
     chance, texts, answered = random.Random(0), [[5]], 0
     for _ in range(60):
         reads = []

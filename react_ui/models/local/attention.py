@@ -5,16 +5,26 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, PreTrainedModel
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
 _NAME = "react_ui_shared"
+_PAGE_TOKENS = 128
+
+
+def page_end(position: int) -> int:
+    """A token's attention always spans whole pages, up to the end of its own page.
+
+    Its sums then have the same length whoever shares the pass. That matters, because 8-bit
+    rounding can grow a difference in the last digit into another word.
+    """
+    return (position // _PAGE_TOKENS + 1) * _PAGE_TOKENS
 
 
 @dataclass(frozen=True)
 class Lane:
-    """Tokens of one text that a pass reads. `slots` holds the whole text, and ends with theirs."""
+    """Tokens from one page of a text. `slots` holds the text so far, and ends with theirs."""
 
     tokens: Sequence[int]
     slots: Sequence[int]
@@ -26,10 +36,6 @@ class Lane:
     @property
     def own_slots(self) -> Sequence[int]:
         return self.slots[self.positions.start :]
-
-    def padded_slots(self, length: int) -> list[int]:
-        """Padded with a slot in use, because a mask hides a value only if it is a number."""
-        return [*self.slots, *[self.slots[0]] * (length - len(self.slots))]
 
 
 @dataclass
@@ -53,54 +59,55 @@ class Store:
         return self.layers[layer]
 
 
-@dataclass
-class Group:
-    """Lanes of one shape, which attend in one product."""
+class _Reader:
+    """Attends for one lane. What it prepares for the first layer serves the rest."""
 
-    slots: torch.Tensor  # [lane, position]
-    positions: torch.Tensor  # [lane, token]
-    _prepared: dict[object, tuple[torch.Tensor, torch.Tensor]] = field(default_factory=dict)
+    def __init__(self, lane: Lane, device: torch.device) -> None:
+        self.positions = torch.tensor(lane.positions, device=device)
+        # Padded with a slot in use, because a mask hides a value only if it is a number.
+        padding = [lane.slots[0]] * (page_end(lane.positions.start) - len(lane.slots))
+        self._slots = torch.tensor([*lane.slots, *padding], device=device)
+        self._prepared: dict[object, tuple[torch.Tensor, torch.Tensor]] = {}
 
     def attend(
         self, query: torch.Tensor, cached: Sequence[torch.Tensor], window: int | None
     ) -> torch.Tensor:
         """Takes and gives [head, token, width], with the query already scaled."""
-        (lanes, tokens), heads, key_heads = self.positions.shape, len(query), len(cached[0])
+        (heads, tokens, width), key_heads = query.shape, len(cached[0])
         if (shape := (heads, key_heads, window)) not in self._prepared:
             self._prepared[shape] = self._prepare(cached[0], heads // key_heads, window)
         index, mask = self._prepared[shape]
         keys, values = (
-            each.flatten(0, 1).index_select(0, index).view(lanes, key_heads, -1, each.shape[2])
+            each.flatten(0, 1).index_select(0, index).view(1, key_heads, -1, each.shape[2])
             for each in cached
         )
         # Heads that share a key become rows of one product, so the keys are not repeated.
-        rows = query.unflatten(1, (lanes, tokens)).transpose(0, 1)
-        rows = rows.reshape(lanes, key_heads, -1, query.shape[2])
+        rows = query.reshape(1, key_heads, -1, width)
+        output: torch.Tensor
         if query.is_cpu and query.dtype == torch.bfloat16:  # here the fused kernel is slower
             output = (rows @ keys.mT).add_(mask).softmax(-1) @ values
         else:
             output = scaled_dot_product_attention(rows, keys, values, mask, scale=1.0)
-        by_lane: torch.Tensor = output.reshape(lanes, heads, tokens, -1)
-        return by_lane.transpose(0, 1).flatten(1, 2)
+        return output.reshape(heads, tokens, -1)
 
     def _prepare(
         self, keys: torch.Tensor, sharing: int, window: int | None
     ) -> tuple[torch.Tensor, torch.Tensor]:
         head_starts = torch.arange(len(keys), device=keys.device) * keys.shape[1]
-        index = (self.slots[:, None] + head_starts[:, None]).flatten()
-        back = self.positions[:, :, None] - torch.arange(self.slots.shape[1], device=keys.device)
+        index = (self._slots + head_starts[:, None]).flatten()
+        back = self.positions[:, None] - torch.arange(len(self._slots), device=keys.device)
         hidden = (back < 0) | (back >= (window or keys.shape[1]))
         mask = keys.new_zeros(hidden.shape).masked_fill_(hidden, -torch.inf)
-        return index, mask.repeat(1, sharing, 1)[:, None]
+        return index, mask.repeat(sharing, 1)
 
 
 @dataclass(frozen=True)
-class Layout:
-    """Where the tokens of one pass belong. Any that follow the last group are padding."""
+class _Layout:
+    """Where the tokens of one pass belong."""
 
     store: Store
     slots: torch.Tensor
-    groups: Sequence[Group]
+    readers: Sequence[_Reader]
 
 
 def can_share_passes(network: PreTrainedModel) -> bool:
@@ -122,20 +129,23 @@ def use_shared_attention(network: PreTrainedModel) -> None:
 
 
 def logits_of(
-    network: PreTrainedModel,
-    tokens: torch.Tensor,
-    positions: torch.Tensor,
-    layout: Layout,
-    rows: torch.Tensor | int,
+    network: PreTrainedModel, store: Store, lanes: Sequence[Lane], rows: Sequence[int]
 ) -> torch.Tensor:
+    """One pass. Gives the logits after the tokens numbered `rows`, counting through the lanes."""
+
+    def tensor(numbers: Sequence[int]) -> torch.Tensor:
+        return torch.tensor(numbers, device=network.device)
+
+    readers = [_Reader(lane, network.device) for lane in lanes]
+    slots = tensor([slot for lane in lanes for slot in lane.own_slots])
     output = network(
-        input_ids=tokens[None],
-        position_ids=positions[None],
+        input_ids=tensor([token for lane in lanes for token in lane.tokens])[None],
+        position_ids=torch.cat([reader.positions for reader in readers])[None],
         use_cache=False,
-        logits_to_keep=rows,
-        layout=layout,
+        logits_to_keep=tensor(rows or [0]),
+        layout=_Layout(store, slots, readers),
     )
-    logits: torch.Tensor = output.logits[0]
+    logits: torch.Tensor = output.logits[0, : len(rows)]
     return logits
 
 
@@ -146,7 +156,7 @@ def _attend(
     value: torch.Tensor,
     attention_mask: None,
     *,
-    layout: Layout,
+    layout: _Layout,
     scaling: float | None = None,
     sliding_window: int | None = None,
     **unused: Any,
@@ -154,12 +164,10 @@ def _attend(
     # All lanes write before any reads, so one may build on what another adds in the same pass.
     cached = layout.store.write(module.layer_idx, layout.slots, (key[0], value[0]))
     scaled = (query[0] * (scaling or query.shape[3] ** -0.5)).to(layout.store.dtype)
-    outputs, start = [], 0
-    for group in layout.groups:
-        end = start + group.positions.numel()
-        outputs.append(group.attend(scaled[:, start:end], cached, sliding_window))
-        start = end
+    queries = scaled.split_with_sizes([len(reader.positions) for reader in layout.readers], 1)
+    outputs = [
+        reader.attend(each, cached, sliding_window)
+        for reader, each in zip(layout.readers, queries, strict=True)
+    ]
     output = outputs[0] if len(outputs) == 1 else torch.cat(outputs, 1)
-    if padding := query.shape[2] - start:
-        output = pad(output, (0, 0, 0, padding))
     return output.transpose(0, 1).to(query.dtype, memory_format=torch.contiguous_format)[None], None

@@ -8,9 +8,8 @@ from typing import Protocol
 import torch
 from transformers import PreTrainedModel
 
-from react_ui.models.local.attention import Lane, Store, use_shared_attention
+from react_ui.models.local.attention import Lane, Store, logits_of, page_end, use_shared_attention
 from react_ui.models.local.cache import TokenTree
-from react_ui.models.local.passes import GraphPasses, OnePass, Passes
 
 _PASS_SECONDS = 0.8  # those who are writing get nothing while a pass reads someone's prompt
 _FEWEST_PASS_TOKENS = 32
@@ -45,15 +44,15 @@ class _Plan:
 
 
 class SharedEngine:
+    most_replies = 16
     rewinds = True
 
     def __init__(self, network: PreTrainedModel, capacity: int, dtype: torch.dtype) -> None:
         use_shared_attention(network)
         self.tree = TokenTree(capacity)
-        self.store = Store(capacity + 1, dtype)  # padding is written to the spare slot
-        kind = GraphPasses if network.device.type == "cuda" else OnePass
-        self._passes: Passes = kind(network, self.store)
-        self.most_replies = self._passes.most_replies
+        self.store = Store(capacity, dtype)
+        self._network = network
+        self._most_pass_tokens = 256 if network.device.type == "cpu" else 2048
         self.passes = 0
         self._pass_tokens = 2 * _FEWEST_PASS_TOKENS
 
@@ -68,7 +67,7 @@ class SharedEngine:
         started = time.perf_counter()
         try:
             with torch.inference_mode():
-                logits = self._passes.run(plan.lanes, rows).cpu().float()
+                logits = logits_of(self._network, self.store, plan.lanes, rows).cpu().float()
         except BaseException:
             self.tree.drop(plan.added)  # they are half written
             raise
@@ -106,7 +105,7 @@ class SharedEngine:
         while start < end and path[start] in plan.rows:
             start += 1
         while start < end:
-            stop = min(self._passes.lane_end(start), end)
+            stop = min(page_end(start), end)
             first = sum(len(lane.tokens) for lane in plan.lanes)
             plan.rows |= {slot: row for row, slot in enumerate(path[start:stop], first)}
             plan.lanes.append(Lane(read.tokens[start:stop], path[:stop]))
@@ -115,4 +114,4 @@ class SharedEngine:
 
     def _fit_pass(self, seconds: float) -> None:
         fitting = int(self._pass_tokens * _PASS_SECONDS / seconds)
-        self._pass_tokens = min(max(fitting, _FEWEST_PASS_TOKENS), self._passes.most_tokens)
+        self._pass_tokens = min(max(fitting, _FEWEST_PASS_TOKENS), self._most_pass_tokens)

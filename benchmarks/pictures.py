@@ -1,5 +1,6 @@
 """Asks a running page a question, and writes docs/screenshot.png and docs/demo.gif.
 
+react-ui --tools benchmarks/sets/festival.py &
 python benchmarks/pictures.py [URL] [--question TEXT]
 """
 
@@ -12,7 +13,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-QUESTION = "I buy 3 tickets at $12 each and popcorn for $8. What do I pay?"
+QUESTION = "What will we owe for The Low Tides?"
 GIF_SIZE = (1024, 576)
 LAST_FRAME_MILLISECONDS = 4000
 

@@ -18,6 +18,8 @@ from react_ui.models.local.odds import odds_of
 from react_ui.models.local.saved_prompts import SavedPrompts
 from react_ui.models.protocol import Chunk, Message, Request
 
+_LONGEST_CHOICE_TOKENS = 64  # with whatever the same pass wrote after it
+
 
 class LocalModel:
     """Any number of threads may generate at once."""
@@ -108,10 +110,10 @@ class LocalModel:
         newline = self.encode("\n")
         encoded = [self.encode(f"\n{choice}") for choice in choices]
         options = [tokens[shared_length(tokens, newline) :] for tokens in encoded]
-        written = options[choices.index(taken)][:-1]  # its last token may have merged with more
         tokens = decoder.tokens
-        for at in range(len(tokens) - len(written), start - 1, -1):
-            if tokens[at : at + len(written)] == written:
+        # Found by its text, since the model may have divided that into other tokens.
+        for at in reversed(range(start, len(tokens))[-_LONGEST_CHOICE_TOKENS:]):
+            if self.tokenizer.backend_tokenizer.decode(tokens[at:]).startswith(taken):
                 return (yield from odds_of(tokens[:at], options, decoder.logits_after))
         return ()
 

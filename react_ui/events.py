@@ -33,6 +33,11 @@ class Decided(_Event):
 
 
 @dataclass(frozen=True)
+class Asking(_Event):
+    """The last step's action would change something. No more events come until it is resumed."""
+
+
+@dataclass(frozen=True)
 class Observed(_Event):
     """The last step has its observation."""
 
@@ -44,7 +49,7 @@ class Summarised(_Event):
 
 @dataclass(frozen=True)
 class Finished(_Event):
-    """The run has its outcome. Always the last event."""
+    """The run has its outcome. No more events come."""
 
 
-Event = Waiting | Wrote | Decided | Observed | Summarised | Finished
+Event = Waiting | Wrote | Decided | Asking | Observed | Summarised | Finished

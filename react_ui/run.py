@@ -26,6 +26,8 @@ Author = Literal["model", "tool", "app", "visitor"]
 Status = Literal[
     "writing",  # the model has not finished its turn
     "ready",  # the action is known and its tool has not replied
+    "asking",  # the action would change something, and waits to be allowed
+    "denied",  # it was not allowed, so nothing ran
     "done",
     "tool_error",
     "malformed",  # nothing ran, and the observation says what to fix
@@ -91,6 +93,7 @@ class Step(Value):
     answer: str | None = None
     action_by: Author = "model"
     observation_by: Author = "tool"
+    allowed: bool = False  # the user was asked, and allowed it; a record, never a permission
     must_answer: bool = False  # the app allowed no action on this turn
     cut_off: bool = False  # the turn reached its token limit, or its thought went in circles
     clipped: bool = False  # the model was shown only the start and end of the observation
@@ -122,6 +125,7 @@ class Run(Value):
     model: str = ""
     today: date | None = None  # as the model was told
     tools: tuple[str, ...] = ()  # the tools that were on offer
+    scratchpad_limit: int | None = None  # the setting, or less if the model had less room
     files: tuple[Attachment, ...] = ()  # attached with this question
     steps: tuple[Step, ...] = ()
     summaries: tuple[Summary, ...] = ()
@@ -138,6 +142,12 @@ class Run(Value):
     @property
     def pictures(self) -> tuple[Picture, ...]:
         return tuple(picture for step in self.steps for picture in step.pictures)
+
+    @property
+    def asking(self) -> Step | None:
+        """The step that waits to be allowed or denied, if one does."""
+        waits = self.outcome is None and self.steps and self.steps[-1].status == "asking"
+        return self.steps[-1] if waits else None
 
     @property
     def cautions(self) -> tuple[Caution, ...]:

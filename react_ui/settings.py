@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from react_ui.errors import InputError, explain_invalid
 
@@ -86,14 +86,10 @@ class Settings(BaseModel):
         description="The tools on offer, by name. With none, the model answers on its own.",
     )
 
-    @field_validator("time_zone")
-    @classmethod
-    def _is_known(cls, name: str | None) -> str | None:
-        if name is not None and name not in time_zones():
-            raise ValueError("there is no such time zone; a name looks like Europe/Oslo")
-        return name
-
     def today(self) -> date:
+        """The zone is checked only here, so that a run saved on another machine still opens."""
+        if self.time_zone is not None and self.time_zone not in time_zones():
+            raise InputError("There is no such time zone. A name looks like Europe/Oslo.")
         return datetime.now(ZoneInfo(self.time_zone) if self.time_zone else None).date()
 
 

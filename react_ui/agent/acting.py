@@ -4,11 +4,12 @@ import time
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 
+from react_ui.agent.conversation import open_files
 from react_ui.agent.thinking import observed
-from react_ui.events import Event, Waiting
+from react_ui.events import Asking, Event, Waiting
 from react_ui.prompt import words
 from react_ui.prompt.scratchpad import Scratchpad
-from react_ui.run import Attachment, Run, Step, Unsaved
+from react_ui.run import Run, Step, Unsaved
 from react_ui.tools.calling import call_tool
 from react_ui.tools.tool import Tool, ToolContext, ToolResult
 
@@ -16,8 +17,13 @@ MAX_RESULT_CHARACTERS = 200_000
 
 
 def act(
-    run: Run, history: Sequence[Run], pad: Scratchpad, tools: Mapping[str, Tool]
+    run: Run,
+    history: Sequence[Run],
+    pad: Scratchpad,
+    tools: Mapping[str, Tool],
+    allow: bool | None,
 ) -> Generator[Event, None, None]:
+    """`allow` is what the user said of this action, if they were asked."""
     step = run.steps[-1]
     tool = tools.get(step.tool or "")
     if not tool:  # a visitor's edit, or a loaded run whose file is gone
@@ -28,6 +34,15 @@ def act(
         repeated = run.with_last(status="repeated", observation_by="app")
         yield observed(repeated, words.repeated(pad.shown(twin.observation or "")), pad)
         return
+    if tool.changes_things:
+        if allow is None:
+            yield Asking(run.with_last(status="asking"))
+            return
+        if not allow:
+            denied = run.with_last(status="denied", observation_by="app")
+            yield observed(denied, words.DENIED, pad)
+            return
+        run = run.with_last(status="ready", allowed=True)
 
     started = time.perf_counter()
     conversation = [*history, run]
@@ -58,20 +73,13 @@ def act(
     yield observed(run, text, pad)
 
 
-def open_files(conversation: Sequence[Run]) -> tuple[Attachment, ...]:
-    """A run loaded from JSON names its files but does not hold them."""
-    return tuple(
-        file for run in conversation for file in run.files if file.content.value is not None
-    )
-
-
 def _same_call(step: Step, earlier: Sequence[Step]) -> Step | None:
     if step.action_by == "visitor":
         return None
     for other in reversed(earlier):
         same = (other.tool, other.arguments) == (step.tool, step.arguments)
-        if same and other.status in ("done", "tool_error"):
+        if same and other.status in ("done", "tool_error", "denied"):
             return other
-        if other.status == "done" and other.memory.value is not None:
-            return None  # variables may have changed since, and the result with them
+        if other.status == "done" and (other.allowed or other.memory.value is not None):
+            return None  # things may have changed since, and the result with them
     return None

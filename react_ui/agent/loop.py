@@ -7,17 +7,18 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
-from react_ui.agent.acting import act, open_files
+from react_ui.agent.acting import act
+from react_ui.agent.conversation import new_run, open_files
 from react_ui.agent.summary import Summarizer, summarise, summary_due
 from react_ui.agent.thinking import think
 from react_ui.errors import InputError, ModelError
 from react_ui.events import Event, Finished
-from react_ui.files import MAX_FILES, attach, told_apart
+from react_ui.files import MAX_FILES, attach
 from react_ui.models.protocol import Model, Request
 from react_ui.profiles import profile_for
 from react_ui.prompt.scratchpad import Scratchpad
 from react_ui.run import Attachment, Run
-from react_ui.settings import DialectName, check_question, make_settings
+from react_ui.settings import DialectName, Settings, check_question, make_settings
 from react_ui.tools.builtin import default_tools, file_tools
 from react_ui.tools.external.plugins import as_tool
 from react_ui.tools.tool import Tool
@@ -49,7 +50,7 @@ class Agent:
             self.tools.setdefault(tool.name, tool)
 
     def run(self, question: str, **options: Any) -> Run:
-        """Takes what `stream` takes, and gives the finished Run."""
+        """Takes what `stream` takes, and gives the Run once it is finished or `asking`."""
         return deque(self.stream(question, **options), maxlen=1)[0].run
 
     def stream(
@@ -62,20 +63,27 @@ class Agent:
         **settings: Any,
     ) -> Generator[Event, None, None]:
         """Closing the generator cancels the work. Setting `stop` ends it as "stopped"."""
-        run = self._new_run(check_question(question), settings)
+        question, chosen = check_question(question), self._settings(settings)
         if isinstance(files, str | os.PathLike):
             files = [files]
         if len(files) > MAX_FILES:
             raise InputError(f"At most {MAX_FILES} files may be attached.")
         attached = tuple(file if isinstance(file, Attachment) else attach(file) for file in files)
-        earlier = open_files(history)
-        attached = told_apart([*earlier, *attached])[len(earlier) :]
-        return self.resume(run.but(files=attached), history=history, stop=stop)
+        return self.resume(new_run(question, chosen, attached, history), history=history, stop=stop)
 
     def resume(
-        self, run: Run, *, history: Sequence[Run] = (), stop: threading.Event | None = None
+        self,
+        run: Run,
+        *,
+        history: Sequence[Run] = (),
+        stop: threading.Event | None = None,
+        allow: bool | None = None,
     ) -> Generator[Event, None, None]:
-        """Goes on with a run that was paused, stopped or forked."""
+        """Goes on with a run that was paused, stopped or forked.
+
+        `allow` answers for the one step that is `asking`. A later one asks again.
+        """
+        allow = allow if run.asking else None
         tools = self._offered(run, history)
         if run.steps and run.steps[-1].status == "writing":
             run = run.but(steps=run.steps[:-1])
@@ -86,9 +94,10 @@ class Agent:
         run = run.but(today=run.today or run.settings.today())
         try:
             pad = Scratchpad(self.model, tools, run, history)
+            run = run.but(scratchpad_limit=pad.limit)
             while run.outcome is None:
-                if run.steps and run.steps[-1].status == "ready":
-                    work = act(run, history, pad, tools)
+                if run.steps and run.steps[-1].status in ("ready", "asking"):
+                    work, allow = act(run, history, pad, tools, allow), None
                 elif summary_due(run, pad, self.model):
                     work = summarise(run, pad, self.model, self.summarizer)
                 else:
@@ -100,31 +109,37 @@ class Agent:
                         if stop and stop.is_set() and run.outcome is None:
                             yield Finished(run.stopped())
                             return
+                if run.asking:
+                    return
         except ModelError as error:
             yield Finished(run.but(outcome="failed", error=str(error)))
 
     def warm(self, **settings: Any) -> None:
         """Has the model read the system prompt now, so that the first question need not wait."""
-        run = self._new_run("", settings)
-        messages = Scratchpad(self.model, self._offered(run, ()), run).messages(run)
-        deque(self.model.generate(Request(messages, max_tokens=0, lasting=True)), maxlen=0)
+        self.read_ahead(Run(question="", settings=self._settings(settings)), lasting=True)
 
-    def read_ahead(self, run: Run, history: Sequence[Run], stop: threading.Event) -> None:
+    def read_ahead(
+        self,
+        run: Run,
+        history: Sequence[Run] = (),
+        stop: threading.Event | None = None,
+        lasting: bool = False,
+    ) -> None:
         """Has the model read all that will come before a question that is still being typed."""
         messages = Scratchpad(self.model, self._offered(run, history), run, history).messages(run)
-        with closing(self.model.generate(Request(messages, max_tokens=0))) as chunks:
+        with closing(self.model.generate(Request(messages, 0, lasting))) as chunks:
             for _ in chunks:
-                if stop.is_set():
+                if stop and stop.is_set():
                     return
 
-    def _new_run(self, question: str, values: dict[str, Any]) -> Run:
+    def _settings(self, values: dict[str, Any]) -> Settings:
         settings = make_settings(**self._defaults | values)
         if unknown := set(settings.tools or ()) - set(self.tools):
             raise InputError(
                 f"There is no tool named {', '.join(sorted(unknown))}."
                 f" The tools are: {', '.join(self.tools)}."
             )
-        return Run(question=question, settings=settings)
+        return settings
 
     def _offered(self, run: Run, history: Sequence[Run]) -> dict[str, Tool]:
         kinds = {file.kind for file in open_files([*history, run])}

@@ -104,6 +104,10 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
             return "Answering…" if step.answer else "Thinking…", ""
         case "ready":
             return f"{tool.name} did not finish" if ended else f"Waiting for {tool.name}", given
+        case "asking":
+            return f"{'Was not allowed' if ended else 'Asks'} to use {tool.name}", given
+        case "denied":
+            return f"Was not allowed to use {tool.name}", given
         case "done":
             result = "" if step.pictures else one_line(readable(step.observation or ""))
             if step.tool == "calculator":

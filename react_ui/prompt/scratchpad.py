@@ -9,7 +9,7 @@ from react_ui.profiles import profile_for
 from react_ui.prompt import words
 from react_ui.prompt.examples import examples_for
 from react_ui.prompt.reminders import after_observation, before_question
-from react_ui.run import NO_ANSWER, Run, Step
+from react_ui.run import Run, Step
 from react_ui.tools.tool import Tool
 
 _RUNAWAY_TOKENS = 120  # shown of a turn that was cut off, or the model would write it all again
@@ -123,8 +123,10 @@ class Scratchpad:
 
     def _answered(self, run: Run) -> Message:
         last = run.steps[-1] if run.steps else Step()
-        answer = run.answer or last.answer or NO_ANSWER
-        return _assistant(write_answer(answer, last.thought) if self._tools else answer)
+        if not run.answer:
+            why = words.FAILED if run.outcome == "failed" else words.STOPPED
+            return _assistant("\n".join(filter(None, [last.answer, why])))
+        return _assistant(write_answer(run.answer, last.thought) if self._tools else run.answer)
 
     def _conversation(self, history: Sequence[Run], budget: int) -> list[Message]:
         """Earlier runs: the latest whole, older ones without their steps, the oldest left out.

@@ -14,6 +14,9 @@ MUST_ANSWER = (
 )
 CUT_OFF = "Your reply went on too long and was cut off, so nothing ran. Think briefly, then act."
 NO_STEPS_LEFT = "No more actions were allowed, so nothing ran."
+DENIED = "The user did not allow this, so it was not done. Tell them so, and do not try it again."
+STOPPED = "[The user stopped this reply before it was finished.]"
+FAILED = "[This reply failed before it was finished.]"
 SUMMARISE = (
     "Summarise these working notes in one or two short sentences. Keep the facts and numbers"
     " that were found. Do not work out anything new."

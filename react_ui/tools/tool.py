@@ -50,6 +50,8 @@ class Tool:
     call: Callable[[Arguments, ToolContext], object]
     needs: Literal["table", "document"] | None = None  # to be attached, or it is not offered
     looks_up: bool = True  # it knows things beyond its input and the attached files
+    changes_things: bool = False  # so each call waits for the user to allow it
+    leaves_machine: bool = False  # it sends its input to another machine
     language: str | None = None  # its one argument is code, written in a fenced block
     seconds: float = 30.0
 

@@ -7,7 +7,6 @@ import gradio as gr
 from gradio.components import Component
 from markupsafe import Markup
 
-from react_ui.agent.startup import WEB_TOOLS
 from react_ui.explain.markup import tag
 from react_ui.explain.wording import tool_words
 from react_ui.settings import Settings
@@ -52,9 +51,7 @@ def tool_ticks(tools: Iterable[Tool], ticked: tuple[str, ...]) -> Markup:
             "label.switch",
             tag("input", type="checkbox", value=tool.name, checked=tool.name in ticked),
             tool_words(tool.name).name,
-            tag("span.aside", "(sends text off this machine)")
-            if tool.name in (*WEB_TOOLS, "image_gen")
-            else None,
+            tag("span.aside", "(sends text off this machine)") if tool.leaves_machine else None,
             title=tool.description,
             data_needs=tool.needs,
             hidden=tool.needs is not None,

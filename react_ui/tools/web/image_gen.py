@@ -46,7 +46,7 @@ def make_image_gen(model_or_url: str) -> Tool:
         picture = Picture(media_type="image/webp", base64=encoded, caption=prompt)
         return ToolResult("The picture is made, and the user can see it.", pictures=(picture,))
 
-    return make_tool(image_gen, seconds=MAX_SECONDS + 10.0)
+    return make_tool(image_gen, seconds=MAX_SECONDS + 10.0, leaves_machine=True)
 
 
 async def _generate(model_or_url: str, prompt: str) -> "Image":

@@ -62,4 +62,4 @@ def _title_and_text(response: "httpx.Response") -> tuple[str, str]:
     raise ToolError(f"This is a file ({kind[:60]}), not a page. Ask the user to attach it.")
 
 
-web_extractor = make_tool(_extract, name="web_extractor")
+web_extractor = make_tool(_extract, name="web_extractor", leaves_machine=True)

@@ -54,7 +54,7 @@ def make_web_search(contact: str | None = None) -> Tool:
 
         return _report(*finish(ask_both(), context.cancelled))
 
-    return make_tool(web_search)
+    return make_tool(web_search, leaves_machine=True)
 
 
 async def _hits_or_reason(service: str, search: Awaitable[list[_Hit]]) -> list[_Hit] | str:

@@ -4,7 +4,7 @@ import inspect
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal, TypeVar, get_type_hints
 
 from pydantic import ConfigDict, Field, ValidationError, create_model
 
@@ -13,6 +13,8 @@ from react_ui.run import Attachment, Picture, Source, Step
 from react_ui.tools.docstrings import described
 
 Arguments = dict[str, Any]
+_Function = TypeVar("_Function", bound=Callable[..., object])
+_CHANGES_THINGS = "react_ui_changes_things"  # an attribute, which functools.wraps carries along
 
 
 class ToolError(Exception):
@@ -77,6 +79,12 @@ class Tool:
         return f"{self.name}({', '.join(self.parameters)})"
 
 
+def changes_things(function: _Function) -> _Function:
+    """Marks a function, so that each call of it waits for the user to allow it."""
+    vars(function)[_CHANGES_THINGS] = True
+    return function
+
+
 def make_tool(function: Callable[..., object], **options: Any) -> Tool:
     """`options` set or replace fields of the Tool."""
     name = options.get("name") or function.__name__
@@ -109,5 +117,9 @@ def make_tool(function: Callable[..., object], **options: Any) -> Tool:
         return function(**typed, **dict.fromkeys(context_names, context))
 
     description, schema = described(inspect.getdoc(function) or "", model.model_json_schema())
-    derived: dict[str, Any] = {"name": name, "description": description}
+    derived: dict[str, Any] = {
+        "name": name,
+        "description": description,
+        "changes_things": hasattr(function, _CHANGES_THINGS),
+    }
     return Tool(schema=schema, check=check, call=call, **derived | options)

@@ -1,6 +1,8 @@
 """The `react-ui` command."""
 
 import argparse
+import io
+import json
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -11,6 +13,7 @@ from pydantic import BaseModel
 
 from react_ui.agent.loop import Agent
 from react_ui.agent.startup import model_for, tools_for, tools_on_at_start
+from react_ui.cli.permission import ask_on_terminal, to_the_end
 from react_ui.cli.trace import printable, show_trace
 from react_ui.config import Config
 from react_ui.errors import InputError, ModelError
@@ -19,10 +22,12 @@ from react_ui.run import Run
 from react_ui.settings import Settings, check_question, make_settings
 
 _PAGE_ONLY = ("host", "port", "auth")
+_DEPLOYED = ("model", "tools")
 _INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    _write_any_character()
     options = _parser().parse_args(arguments)
     try:
         status: int = options.command(options) or 0
@@ -32,6 +37,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     return status
+
+
+def _write_any_character() -> None:
+    """Windows gives a redirected stream its old code page, which lacks most characters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -62,6 +75,13 @@ def _parser() -> argparse.ArgumentParser:
         _add_fields(sub, Config, skip=_PAGE_ONLY)
         _add_fields(sub, Settings, skip=("tools",))
         sub.add_argument("--no-tools", action="store_true", help="The model answers on its own.")
+        sub.add_argument(
+            "--allow",
+            action="append",
+            default=[],
+            metavar="TOOL",
+            help="Let this tool change things without asking.",
+        )
 
     export = command("export", _export, "Turn a saved run into one offline HTML file.")
     export.add_argument("run", type=Path, metavar="run.json")
@@ -75,8 +95,14 @@ def _parser() -> argparse.ArgumentParser:
     deploy = command("deploy", _deploy, "Create or update a Hugging Face Space.")
     deploy.add_argument("space", metavar="OWNER/NAME")
     deploy.add_argument("--dry-run", action="store_true", help="Only list what would be sent.")
-    deploy.add_argument("--hardware", help="Such as zero-a10g or t4-small.")
+    deploy.add_argument("--hardware", help="Such as t4-small. A new Space gets ZeroGPU.")
     deploy.add_argument("--private", action="store_true", help="Create it as private.")
+    deploy.add_argument(
+        "--include", action="append", default=[], help="A file or folder that the tools need."
+    )
+    _add_fields(
+        deploy, Config, skip=[name for name in Config.model_fields if name not in _DEPLOYED]
+    )
     return parser
 
 
@@ -143,9 +169,11 @@ def _ask(options: argparse.Namespace) -> int:
     files = [attach(path) for path in options.file]
     agent, settings = _agent(options)
     _show_progress("", 1)
-    run = show_trace(agent.stream(options.question, files=files, **settings), sys.stderr)
-    if options.json:
-        print(run.to_json())
+    events = agent.stream(options.question, files=files, **settings)
+    run = show_trace(to_the_end(agent, events, partial(ask_on_terminal, options.allow)), sys.stderr)
+    if options.json:  # PowerShell reads a program's output in a code page, so only ASCII is safe
+        saved = json.loads(run.to_json())
+        print(json.dumps(saved, indent=1, ensure_ascii=sys.platform == "win32"))
     elif run.answer:
         print(printable(run.answer))
     return {"failed": 1, "stopped": _INTERRUPTED}.get(run.outcome or "", 0)
@@ -160,10 +188,10 @@ def _eval(options: argparse.Namespace) -> None:
     log = options.results or Path(f"{options.questions.stem}.results.jsonl")
     config, (agent, settings) = _config(options), _agent(options)
     tools = [(tool.name, tool.description, tool.schema) for tool in agent.tools.values()]
-    setup = setup_of((agent.model.name, config, settings, tools), config.tools)
+    setup = setup_of((agent.model.name, config, settings, tools, options.allow), config.tools)
     at_once = options.at_once or agent.model.replies_at_once
-    solve, today = partial(attempt, agent, **settings), make_settings(**settings).today()
-    print(report(evaluate(cases, solve, setup, log, at_once, today)))
+    solve = partial(attempt, agent, allowed=options.allow, **settings)
+    print(report(evaluate(cases, solve, setup, log, at_once, make_settings(**settings).today())))
     if at_once > 1:
         print(f"Up to {at_once} questions ran at once. For one alone, use --at-once 1.")
     print(f"Results: {log}")
@@ -192,11 +220,22 @@ def _record_tour(options: argparse.Namespace) -> int:
 def _deploy(options: argparse.Namespace) -> None:
     from react_ui.cli.deploy import deploy
 
+    config = _config(options)
+    unsent = sorted(config.model_fields_set - set(_DEPLOYED))
+    variables = ", ".join(f"REACT_UI_{name.upper()}" for name in unsent)
+    advice = f"Only the model and the tools are deployed. Set {variables} in the Space's settings."
+    if _given(options, Config).keys() & unsent:  # such as a login, without which it would be open
+        raise InputError(advice)
     print(
         deploy(
             options.space,
             dry_run=options.dry_run,
             hardware=options.hardware,
             private=options.private,
+            model=config.model,
+            tools=config.tools,
+            include=options.include,
         )
     )
+    if unsent:
+        print(advice)

@@ -1,6 +1,6 @@
 """Creates or updates a Hugging Face Space that runs this app."""
 
-from importlib import metadata
+from collections.abc import Sequence
 from pathlib import Path
 
 import httpx2
@@ -14,86 +14,76 @@ from huggingface_hub import (
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
+from react_ui.agent.startup import tools_for
+from react_ui.cli.space_files import PACKAGE, space_files
+from react_ui.config import Config
 from react_ui.errors import InputError
 
-_PACKAGE = Path(__file__).parents[1]
-_PACKAGE_SUFFIXES = (".py", ".typed", ".css", ".html", ".js", ".json", ".toml", ".txt")
-_BESIDE_THE_PACKAGE = ("README.md", "app.py", "requirements.txt", "spaces_config.yaml")
-_ENTRY_POINT = """\
-from react_ui.config import Config
-from react_ui.ui import serve
-
-if __name__ == "__main__":
-    serve(Config.from_environment())
-"""
+_FREE_HARDWARE = SpaceHardware.ZERO_A10G  # the only kind on which a free account may create one
 _LOG_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write to"
+_PLANS = (
+    f"A free account may have two Spaces on ZeroGPU (--hardware {_FREE_HARDWARE.value}), once its"
+    " email address is verified and it is 30 days old. Anything else needs a paid plan."
+)
 
 
 def deploy(
-    space: str, *, dry_run: bool = False, hardware: str | None = None, private: bool = False
+    space: str,
+    *,
+    dry_run: bool = False,
+    hardware: str | None = None,
+    private: bool = False,
+    model: str | None = None,
+    tools: Sequence[str] = (),
+    include: Sequence[str] = (),
 ) -> str:
     """Gives the text to print. A dry run sends nothing, and needs no token."""
     _check_name(space)
     machine = _hardware(hardware) if hardware else None
-    files = app_files()
+    if model and (Path(model).expanduser().exists() or not _is_hub_name(model)):
+        raise InputError(f'A Space gets its model by hub name, as OWNER/NAME, and not "{model}".')
+    tools_for(Config(tools=tuple(tools)))  # a file that fails here would fail there
+    chosen = space_files(model, _paths(tools), _paths(include))
     if dry_run:
         kind = "private Space" if private else "Space"
-        on = f" on {hardware}" if hardware else ""
-        listing = "".join(f"\n  {path}" for path in files)
-        return (
-            f"Would create or update the {kind} {space}{on} with {len(files)} files:{listing}\n"
-            f"Any other file under {_PACKAGE.name}/ there would be removed. Nothing was sent."
+        on = f"on {hardware}" if hardware else f"(on {_FREE_HARDWARE.value} if it is new)"
+        listing = "".join(f"\n  {path}" for path in chosen.contents)
+        plan = (
+            f"Would create or update the {kind} {space} {on} with {len(chosen.contents)} files:"
+            f"{listing}\nAny other file under {PACKAGE.name}/ there would be removed."
+            " Nothing was sent."
         )
+        return "\n".join([plan, *chosen.notes])
     if not get_token():
         raise InputError(f"You are not logged in to Hugging Face. {_LOG_IN} {space}.")
     try:
-        return _upload(space, files, machine, private)
+        return "\n".join([*_upload(space, chosen.contents, machine, private), *chosen.notes])
     except HfHubHTTPError as error:
-        status = error.response.status_code
-        advice = f" {_LOG_IN} {space}." if status in (401, 403) else ""
+        status, log_in = error.response.status_code, f"{_LOG_IN} {space}."
+        advice = {401: log_in, 402: _PLANS, 403: f"{log_in} {_PLANS}"}.get(status, "")
         said = (error.server_message or error.response.reason_phrase).rstrip(".")
-        raise InputError(f"Hugging Face refused ({status}): {said}.{advice}") from None
+        raise InputError(f"Hugging Face refused ({status}): {said}. {advice}".strip()) from None
     except (httpx2.TransportError, OSError) as error:
         raise InputError(f"Hugging Face cannot be reached: {error}") from None
     except ValueError as error:  # how the client reports front matter that the Hub rejects
         raise InputError(str(error)) from None
 
 
-def app_files() -> dict[str, bytes]:
-    """Chosen by name, so that keys, data and saved runs that lie nearby are never uploaded."""
-    root = _PACKAGE.parent
-    if (root / "spaces_config.yaml").is_file():
-        files = {name: (root / name).read_bytes() for name in _BESIDE_THE_PACKAGE}
-    else:
-        files = {name: text.encode() for name, text in _from_installed_metadata().items()}
-    for path in sorted(_PACKAGE.rglob("*")):
-        name = path.relative_to(root).as_posix()
-        if path.suffix in _PACKAGE_SUFFIXES and path.is_file() and "/." not in name:
-            files[name] = path.read_bytes()
-    return files
+def _paths(names: Sequence[str]) -> list[Path]:
+    return [Path(name).expanduser().resolve() for name in names]
 
 
-def _from_installed_metadata() -> dict[str, str]:
-    """A wheel has no files beside the package, but its metadata holds what they said."""
-    installed = metadata.distribution("react-ui")
-    readme = (installed.read_text("METADATA") or "").partition("\n\n")[2]
-    required = [line for line in installed.requires or () if "extra ==" not in line]
-    return {
-        "README.md": readme,
-        "app.py": _ENTRY_POINT,
-        "requirements.txt": "\n".join(required) + "\n",
-        "spaces_config.yaml": readme.removeprefix("---\n").partition("\n---\n")[0] + "\n",
-    }
+def _is_hub_name(name: str) -> bool:
+    try:
+        validate_repo_id(name)
+    except HFValidationError:
+        return False
+    return "/" in name
 
 
 def _check_name(space: str) -> None:
-    try:
-        validate_repo_id(space)
-        if "/" in space:
-            return
-    except HFValidationError:
-        pass
-    raise InputError(f'Name the Space as OWNER/NAME, such as ada/react-ui, and not "{space}".')
+    if not _is_hub_name(space):
+        raise InputError(f'Name the Space as OWNER/NAME, such as ada/react-ui, and not "{space}".')
 
 
 def _hardware(name: str) -> SpaceHardware:
@@ -106,18 +96,18 @@ def _hardware(name: str) -> SpaceHardware:
 
 def _upload(
     space: str, files: dict[str, bytes], hardware: SpaceHardware | None, private: bool
-) -> str:
+) -> list[str]:
     hub = HfApi()
     url = hub.create_repo(
         space,
         repo_type="space",
         space_sdk="gradio",
-        space_hardware=hardware,
+        space_hardware=hardware or _FREE_HARDWARE,
         private=private or None,
         exist_ok=True,
     )
     there = hub.list_repo_files(space, repo_type="space")
-    ours = [path for path in there if path.startswith(f"{_PACKAGE.name}/")]
+    ours = [path for path in there if path.startswith(f"{PACKAGE.name}/")]
     if not ours and any(path.endswith((".py", ".html", "Dockerfile")) for path in there):
         raise InputError(f"{space} holds another app. Choose a new name, or delete that app first.")
     if private:  # creating changes nothing about a Space that is already there
@@ -132,4 +122,13 @@ def _upload(
     )
     if hardware:
         hub.request_space_hardware(space, hardware)
-    return f"Deployed {len(files)} files and removed {len(stale)} old ones. The Space is at {url}"
+    unnamed = [name for name in there if "/" not in name and name not in files]
+    return [
+        f"Deployed {len(files)} files and removed {len(stale)} old ones. The Space is at {url}",
+        *(
+            f"The Space still holds {name}. Its tools are offered only if you deploy with --tools,"
+            " or its REACT_UI_TOOLS variable names it."
+            for name in unnamed
+            if name.endswith(".py")
+        ),
+    ]

@@ -1,4 +1,6 @@
+import io
 import json
+import os
 import subprocess
 import sys
 
@@ -146,6 +148,66 @@ def test_ask_says_when_an_answer_is_doubtful(script, capsys):
     script('Action: calculator("1 / 0")', "Final Answer: 7")
     main(["ask", "1 / 0?"])
     assert capsys.readouterr().err.endswith("nothing in this answer came from a tool.\n")
+
+
+REFUND = ["Action: refund(order=7)", "Action: refund(order=8)", "Final Answer: Done."]
+
+
+@pytest.fixture
+def refunded(tmp_path):
+    (tmp_path / "shop.py").write_text(
+        "from react_ui import changes_things\n"
+        "@changes_things\n"
+        "def refund(order: int) -> None:\n"
+        "    with open('refunded', 'a') as file: file.write(str(order))\n"
+    )
+    (tmp_path / "refunded").touch()
+    return (tmp_path / "refunded").read_text
+
+
+@pytest.mark.parametrize(("typed", "orders"), [("y\nn\n", "7"), ("\n Yes\n", "8"), ("", "")])
+def test_ask_prompts_for_each_action(script, refunded, capsys, monkeypatch, typed, orders):
+    script(*REFUND)
+    monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert main(["ask", "Refund", "--tools", "shop.py"]) == 0
+    out, trace = capsys.readouterr()
+    assert (out, refunded()) == ("Done.\n", orders)
+    assert trace.count("Allow it?") == 2 and "{'order': 8}" in trace
+
+
+def test_with_no_terminal_ask_denies_unless_a_flag_allows(script, refunded, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\ny\n"))
+    script(*REFUND)
+    assert main(["ask", "Refund", "--tools", "shop.py", "--allow", "other"]) == 0
+    assert "--allow refund" in capsys.readouterr().err and refunded() == ""
+    script(*REFUND)
+    assert main(["ask", "Refund", "--tools", "shop.py", "--allow", "refund"]) == 0
+    assert refunded() == "78"
+
+
+def test_eval_never_acts_unasked(script, refunded, capsys, tmp_path):
+    case = {"question": "Refund", "answer": "done", "tools": "shop.py"}
+    (tmp_path / "set.jsonl").write_text(json.dumps(case))
+    script(*REFUND)
+    assert main(["eval", "set.jsonl"]) == 0
+    assert "Denied actions: 2" in capsys.readouterr().out and refunded() == ""
+    script(*REFUND)
+    assert main(["eval", "set.jsonl", "--allow", "refund"]) == 0
+    assert "Denied" not in capsys.readouterr().out and refunded() == "78"
+
+
+def test_redirected_output_is_utf8_under_a_windows_code_page():
+    code = (
+        "from react_ui import ScriptedModel; from react_ui.cli import command\n"
+        "command.model_for = lambda *_: ScriptedModel(['Final Answer: é 北'])\n"
+        "command.main(['ask', 'Hi']); command.main(['ask', 'Hi', '--json'])"
+    )
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=variables).decode()
+    answer, _, saved = printed.partition("\n")
+    assert answer == Run.from_json(saved).answer == "é 北"
 
 
 def test_importing_loads_neither_torch_nor_gradio():

@@ -1,6 +1,8 @@
 import base64
 import json
 import shutil
+import subprocess
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -10,7 +12,9 @@ from huggingface_hub import constants
 from stand_in import serving
 
 from react_ui.cli import deploy as module
-from react_ui.cli.deploy import app_files, deploy
+from react_ui.cli.command import main
+from react_ui.cli.deploy import deploy
+from react_ui.cli.space_files import app_files
 from react_ui.errors import InputError
 
 ROOT = Path(__file__).parents[2]
@@ -61,26 +65,87 @@ def hub(monkeypatch):
 def copy(tmp_path, monkeypatch):
     """The package alone, somewhere else."""
     shutil.copytree(ROOT / "react_ui", tmp_path / "react_ui")
-    monkeypatch.setattr(module, "_PACKAGE", tmp_path / "react_ui")
+    monkeypatch.setattr("react_ui.cli.space_files.PACKAGE", tmp_path / "react_ui")
     return tmp_path
 
 
-def test_creates_a_space(hub):
-    said = deploy("ada/demo", hardware="zero-a10g")
+def test_a_new_space_gets_the_hardware_that_a_free_account_may_use(hub):
+    said = deploy("ada/demo")
     assert f"{hub.url}/spaces/ada/demo" in said
     created = hub.calls["repos/create"]
     assert (created["sdk"], created["hardware"]) == ("gradio", "zero-a10g")
     assert hub.files == app_files() | {".gitattributes": b""}
     assert hub.files["app.py"] == (ROOT / "app.py").read_bytes()
-    assert "settings" not in hub.calls
+    assert not {"settings", "hardware"} & hub.calls.keys()
 
 
 def test_updates_a_space_and_removes_only_its_own_stale_files(hub):
     hub.files = {"react_ui/gone.py": b"", "react_ui/run.py": b"old", "my_tools.py": b"mine"}
-    assert "removed 1" in deploy("ada/demo", hardware="l4x1", private=True)
+    said = deploy("ada/demo", hardware="l4x1", private=True)
+    assert "removed 1" in said and "still holds my_tools.py" in said
     assert hub.files == app_files() | {"my_tools.py": b"mine"}
     assert hub.calls["hardware"] == {"flavor": "l4x1"}
     assert list(hub.calls).index("settings") < list(hub.calls).index("commit/main")
+
+
+SHOP = """\
+import openpyxl, pydantic, prices
+
+KEYS = "keys.env"
+
+def price(item: str) -> str:
+    return prices.CURRENCY + open("data/prices.txt").read()
+"""
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    folder = tmp_path / "shop"
+    (folder / "data").mkdir(parents=True)
+    texts = {"shop.py": SHOP, "prices.py": "CURRENCY = '$'", "data/prices.txt": "7"}
+    for name, text in (texts | {"keys.env": "private", "data/.keys": "private"}).items():
+        (folder / name).write_text(text)
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield folder
+    sys.modules.pop("prices", None)
+
+
+@pytest.mark.parametrize("data", ["data", "data/prices.txt"])
+def test_the_space_runs_the_named_tools_and_model(hub, shop, tmp_path, capsys, data):
+    flags = ["--tools", "shop.py", "--include", "prices.py", "--include", data]
+    assert main(["deploy", "ada/demo", "--model", "ada/small", *flags]) == 0
+    assert "mentions keys.env, which is left out" in capsys.readouterr().out
+    assert b"private" not in hub.files.values()
+    added = hub.files["requirements.txt"].removeprefix(app_files()["requirements.txt"])
+    assert added.decode() == f"openpyxl<={metadata.version('openpyxl')}\n"
+    space = tmp_path / "space"
+    for name, content in hub.files.items():
+        (space / name).parent.mkdir(parents=True, exist_ok=True)
+        (space / name).write_bytes(content)
+    (space / "react_ui/ui/__init__.py").write_text(
+        "from react_ui.agent.startup import tools_for\n"
+        "def serve(config): print(config.model, tools_for(config)[-1].call({'item': 'a'}, None))"
+    )
+    assert subprocess.check_output([sys.executable, "app.py"], cwd=space) == b"ada/small $7\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("deploy ada/demo --tools shop.py", "add --include"),
+        ("--tools shop.py deploy ada/demo", "add --include"),
+        ("deploy ada/demo --tools missing.py", "missing.py"),
+        ("deploy ada/demo --include missing.csv", "missing.csv"),
+        ("deploy ada/demo --include calendar.py", "Rename"),
+        ("deploy ada/demo --model data", "hub name"),
+        ("--auth class:word deploy ada/demo", "REACT_UI_AUTH"),
+    ],
+)
+def test_nothing_that_was_asked_for_is_silently_left_out(hub, shop, capsys, arguments, cause):
+    (shop / "calendar.py").touch()
+    assert main(arguments.split()) == 1
+    assert cause in capsys.readouterr().err and not hub.calls
 
 
 def test_leaves_another_app_alone(hub):
@@ -123,7 +188,7 @@ def test_an_installed_wheel_makes_the_other_files_from_its_metadata(copy, monkey
     assert files["app.py"].decode() in (ROOT / "app.py").read_text()
 
 
-@pytest.mark.parametrize(("status", "advice"), [(401, "hf auth login"), (402, "Not for you")])
+@pytest.mark.parametrize(("status", "advice"), [(401, "hf auth login"), (402, "for you.*free")])
 def test_a_refusal_is_explained(hub, status, advice):
     hub.refusal = status
     with pytest.raises(InputError, match=advice):

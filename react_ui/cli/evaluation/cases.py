@@ -40,6 +40,7 @@ class Attempt(BaseModel):
     calls: list[tuple[str, Arguments]] = []
     outcome: str = "answered"
     malformed: int = 0
+    denied: list[str] = []  # the tool of each action that was not allowed
     tokens: int = 0
     seconds: float
     trace: list[str] = []

@@ -31,4 +31,7 @@ def report(results: Sequence[Result]) -> str:
         f"Tokens written: median {statistics.median(result.tokens for result in results):.0f}",
         f"Time: median {statistics.median(result.seconds for result in results):.1f} s",
     ]
+    if denied := [tool for result in results for tool in result.denied]:
+        flags = " ".join(f"--allow {tool}" for tool in sorted(set(denied)))
+        lines.append(f"Denied actions: {len(denied)}. To let them change things, add {flags}.")
     return "\n".join(lines)

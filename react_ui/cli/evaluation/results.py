@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from datetime import date
@@ -16,6 +16,7 @@ from tqdm import tqdm
 import react_ui
 from react_ui.agent.loop import Agent
 from react_ui.cli.evaluation.cases import Attempt, Case
+from react_ui.cli.permission import to_the_end
 from react_ui.errors import InputError, ModelError
 from react_ui.events import Decided
 from react_ui.run import Run
@@ -30,15 +31,24 @@ class Result(Attempt):
 
 
 def attempt(
-    agent: Agent, case: Case, stop: threading.Event | None = None, **settings: Any
+    agent: Agent,
+    case: Case,
+    stop: threading.Event | None = None,
+    allowed: Collection[str] = (),
+    **settings: Any,
 ) -> Attempt:
-    """Only the last question is timed, with the reading of its files."""
+    """Only the last question is timed, with the reading of its files.
+
+    Nobody is there to ask, so a tool that changes things is denied unless it is `allowed`.
+    """
     if (tools := case.own_tools()) and settings.get("tools") != ():
         agent, settings = Agent(agent.model, tools, agent.dialect), settings | {"tools": None}
     history: list[Run] = []
     for question in (*case.earlier, case.question):
         started, files = time.perf_counter(), () if history else case.files
-        events = agent.stream(question, history=tuple(history), files=files, stop=stop, **settings)
+        earlier = tuple(history)
+        events = agent.stream(question, history=earlier, files=files, stop=stop, **settings)
+        events = to_the_end(agent, events, lambda step: step.tool in allowed, earlier, stop)
         with closing(events):
             for event in events:
                 if case.call and isinstance(event, Decided):
@@ -51,6 +61,7 @@ def attempt(
         calls=[(step.tool, step.arguments) for step in run.steps if step.tool],
         outcome=run.outcome or "called",
         malformed=sum(step.status == "malformed" for step in run.steps),
+        denied=[str(s.tool) for each in history for s in each.steps if s.status == "denied"],
         tokens=sum(step.tokens for step in run.steps),
         seconds=time.perf_counter() - started,
         trace=[text for step in run.steps for text in (step.text, step.observation) if text],

@@ -1,8 +1,12 @@
 """Config -> the model and the tools, for the page and the terminal alike."""
 
+import dataclasses
+import itertools
+import logging
 from collections.abc import Sequence
 
 from react_ui.config import Config
+from react_ui.errors import InputError
 from react_ui.models.loading import Progress, load_model
 from react_ui.models.protocol import Model
 from react_ui.tools.builtin import default_tools, file_tools
@@ -10,6 +14,8 @@ from react_ui.tools.external.plugins import load_tools
 from react_ui.tools.tool import Tool
 
 WEB_TOOLS = ("web_search", "web_extractor")
+
+_log = logging.getLogger(__name__)
 
 
 def model_for(config: Config, progress: Progress | None = None) -> Model:
@@ -42,13 +48,32 @@ def tools_for(config: Config) -> list[Tool]:
         from react_ui.tools.web.image_gen import make_image_gen
 
         tools.append(make_image_gen(config.image_model))
+    owners = {tool.name: "ReAct UI" for tool in tools}
     for path in config.tools:
-        tools += load_tools(path)
+        for tool in load_tools(path):
+            if tool.name in owners:
+                raise InputError(
+                    f"{path} has a tool named {tool.name}, and so has {owners[tool.name]}."
+                    " Rename it."
+                )
+            owners[tool.name] = path
+            tools.append(tool)
     for server in config.mcp:
         from react_ui.tools.mcp import mcp_tools
 
-        tools += mcp_tools(server)
+        for tool in mcp_tools(server):
+            tools.append(_under_a_free_name(tool, {each.name for each in tools}))
     return tools
+
+
+def _under_a_free_name(tool: Tool, taken: set[str]) -> Tool:
+    """A server's tools are not the operator's to rename, so a clash there is no error."""
+    if tool.name not in taken:
+        return tool
+    numbered = (f"{tool.name}_{number}" for number in itertools.count(2))
+    name = next(each for each in numbered if each not in taken)
+    _log.warning("Two tools are named %s, so the MCP server's is offered as %s.", tool.name, name)
+    return dataclasses.replace(tool, name=name)
 
 
 def tools_on_at_start(config: Config, tools: Sequence[Tool]) -> tuple[str, ...]:

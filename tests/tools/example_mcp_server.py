@@ -4,7 +4,8 @@ import asyncio
 import os
 import sys
 
-from mcp.server.fastmcp import FastMCP, Image
+from mcp.server.fastmcp import Context, FastMCP, Image
+from mcp.types import ToolAnnotations
 
 port = int(sys.argv[1]) if sys.argv[1:] else 0
 server = FastMCP("example", host="127.0.0.1", port=port, log_level="CRITICAL")
@@ -40,5 +41,18 @@ async def wait() -> None:
 def crash() -> None:
     os._exit(1)
 
+
+@server.tool()
+def header(name: str, context: Context) -> str:
+    return context.request_context.request.headers[name]
+
+
+for name, hints in {
+    "reads": {"readOnlyHint": True, "destructiveHint": True},
+    "writes": {"readOnlyHint": False, "destructiveHint": False},
+    "destroys": {"destructiveHint": True},
+    "searches": {"openWorldHint": True, "destructiveHint": False},
+}.items():
+    server.add_tool(process, name, annotations=ToolAnnotations(**hints))
 
 server.run(sys.argv[2] if port else "stdio")

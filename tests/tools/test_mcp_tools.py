@@ -1,3 +1,4 @@
+import json
 import shlex
 import socket
 import subprocess
@@ -11,6 +12,9 @@ import psutil
 import pytest
 
 from react_ui import Agent, ScriptedModel
+from react_ui.addresses import is_loopback
+from react_ui.agent.startup import tools_for
+from react_ui.config import Config
 from react_ui.errors import InputError
 from react_ui.tools import mcp
 from react_ui.tools.mcp import mcp_tools
@@ -43,6 +47,11 @@ def test_variables_errors_and_pictures(tools, use):
     assert use(tools["picture"]).pictures[0].media_type == "image/png"
 
 
+def test_only_a_hint_that_is_given_marks_a_tool(tools):
+    assert [name for name in tools if tools[name].changes_things] == ["writes", "destroys"]
+    assert [name for name in tools if tools[name].leaves_machine] == ["searches"]
+
+
 def test_stop_leaves_the_connection_usable(tools, use):
     before, context = use(tools["process"]).text, ToolContext()
     threading.Timer(0.1, context.cancelled.set).start()
@@ -68,7 +77,11 @@ def test_the_server_ends_with_the_program():
 
 
 @pytest.mark.parametrize(("transport", "path"), [("streamable-http", "mcp"), ("sse", "sse")])
-def test_a_server_over_http(use, transport, path):
+def test_a_server_over_http_gets_its_header_and_no_proxy_does(
+    use, stand_in, monkeypatch, transport, path
+):
+    monkeypatch.setenv("http_proxy", stand_in.url)
+    monkeypatch.setenv("no_proxy", "")
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         address = probe.getsockname()
@@ -77,7 +90,10 @@ def test_a_server_over_http(use, transport, path):
             while not psutil.Process(server.pid).net_connections():
                 assert server.poll() is None
                 time.sleep(0.05)
-            add = mcp_tools(f"http://127.0.0.1:{address[1]}/{path}")[0]
+            listed = mcp_tools(f"X-Key='a b' http://127.0.0.1:{address[1]}/{path}")
+            add, header = (each for each in listed if each.name in ("add_up", "header"))
+            assert use(header, name="x-key").text == "a b"
+            assert not add.leaves_machine and not stand_in.requests
             assert use(add, a=2, b=2).text == "4"
         finally:
             server.kill()
@@ -89,6 +105,7 @@ def test_a_server_over_http(use, transport, path):
     [
         ("", "Give the"),
         ("server 'unclosed", "cannot be read"),
+        ("X-Key='hidden\n' http://127.0.0.1:1/mcp", "header X-Key"),
         ("KEY=hidden no-such-program-here --key hidden", "no-such-program-here"),
         (shlex.join([sys.executable, "-c", "pass"]), "closed"),
     ],
@@ -103,6 +120,58 @@ def test_a_silent_program_is_given_up(monkeypatch):
     monkeypatch.setattr(mcp, "START_SECONDS", 0.3)
     with pytest.raises(InputError, match="did not answer"):
         mcp_tools(shlex.join([sys.executable, "-c", "import sys; sys.stdin.read()"]))
+
+
+@pytest.fixture
+def offering(stand_in):
+    """A server that lists whatever it is given, a page for each, and echoes a call."""
+
+    def offering(*listed):
+        def respond(request):
+            sent = json.loads(request.body or "{}")
+            params = sent.get("params") or {}
+            page = int(params.get("cursor", 0))
+            further = {"nextCursor": str(page + 1)} if listed[page + 1 :] else {}
+            result = {
+                "protocolVersion": params.get("protocolVersion"),
+                "capabilities": {},
+                "serverInfo": {"name": "example", "version": "1"},
+                "tools": [listed[page]],
+                "content": [{"type": "text", "text": params.get("name", "")}],
+            }
+            request.send_response(200 if "id" in sent else 202)
+            request.send_header("content-type", "application/json")
+            request.end_headers()
+            reply = {"jsonrpc": "2.0", "id": sent.get("id"), "result": result | further}
+            request.wfile.write(json.dumps(reply).encode())
+
+        stand_in.routes["/mcp"] = respond
+        return f"{stand_in.url}/mcp"
+
+    return offering
+
+
+def test_a_faulty_tool_costs_only_itself(offering, use, caplog):
+    good = {"name": "good", "inputSchema": {}, "outputSchema": {"type": 5}}
+    [tool] = mcp_tools(offering({"name": "faulty", "inputSchema": 5}, None, good))
+    assert use(tool).text == "good" and "'faulty'" in caplog.text
+
+
+def test_a_server_elsewhere_is_said_to_get_the_text(offering, monkeypatch):
+    assert all(map(is_loopback, ["http://localhost:1/a", "http://[::1]/", "http://127.0.0.2/"]))
+    assert not any(map(is_loopback, ["http://localhost.example.org/", "http://192.0.2.1/"]))
+    monkeypatch.setattr(mcp, "is_loopback", lambda url: False)
+    assert mcp_tools(offering({"name": "far", "inputSchema": {}}))[0].leaves_machine
+
+
+def test_a_name_that_is_taken_is_reported(offering, use, caplog, tmp_path):
+    url = offering({"name": "calculator", "inputSchema": {}})
+    tools = {tool.name: tool for tool in tools_for(Config(mcp=(url,)))}
+    assert use(tools["calculator"], expression="1 + 1").text == "2"
+    assert use(tools["calculator_2"]).text == "calculator" and "calculator_2" in caplog.text
+    (tmp_path / "mine.py").write_text("def plot(text: str): ...")
+    with pytest.raises(InputError, match=r"mine\.py has a tool named plot, and so has ReAct UI"):
+        tools_for(Config(tools=(str(tmp_path / "mine.py"),)))
 
 
 def test_a_refusing_url_is_explained_without_its_key(stand_in):

@@ -23,6 +23,11 @@ Force = Literal["step_limit", "stuck"]  # why the app allowed nothing but an ans
 Outcome = Literal["answered", "cut_off", Force, "stopped", "failed"]
 Caution = Literal["cut_off", Force, "tools_failed"]
 Author = Literal["model", "tool", "app", "visitor"]
+Notice = Literal[
+    "no_grammar",  # the server could not hold the turn to the format
+    "reasoning_cut",  # the reasoning reached its budget, and the app ended it
+    "calls_left_out",  # the turn made several calls, and only the first was taken up
+]
 Status = Literal[
     "writing",  # the model has not finished its turn
     "ready",  # the action is known and its tool has not replied
@@ -84,8 +89,9 @@ class Step(Value):
     prompt: str = Field(default="", repr=False)  # exactly what the model was given
     # Only in format 1: the second prompt of a thought that went on with no tools in view.
     working_prompt: str = Field(default="", repr=False, exclude_if=lambda prompt: not prompt)
-    text: str = ""  # exactly what the model wrote
-    thought: str = ""
+    reasoning: str = ""  # what a model that reasons wrote first; later prompts leave it out
+    text: str = ""  # exactly what the model wrote after that
+    thought: str = ""  # the reasoning, then the remark
     draft: str = ""  # the action as written so far, while the status is "writing"
     tool: str | None = None
     arguments: dict[str, JsonValue] = Field(default_factory=dict)
@@ -97,6 +103,7 @@ class Step(Value):
     must_answer: bool = False  # the app allowed no action on this turn
     cut_off: bool = False  # the turn reached its token limit, or its thought went in circles
     clipped: bool = False  # the model was shown only the start and end of the observation
+    notices: tuple[Notice, ...] = ()
     sources: tuple[Source, ...] = ()
     pictures: tuple[Picture, ...] = ()
     odds: dict[str, float] = Field(default_factory=dict)  # by tool name; "" is answering now
@@ -105,6 +112,11 @@ class Step(Value):
     model_seconds: float = 0.0
     tool_seconds: float = 0.0
     memory: Unsaved = Field(default_factory=Unsaved, exclude=True, repr=False)
+
+    @property
+    def remark(self) -> str:
+        """What the model said before its action or answer, without its reasoning."""
+        return self.thought.removeprefix(self.reasoning).strip()
 
 
 class Summary(Value):
@@ -182,9 +194,9 @@ class Run(Value):
 
     def with_action(self, index: int, tool: str, arguments: dict[str, JsonValue]) -> Self:
         """A fork in which `steps[index]` takes another action. `Agent.resume` runs it on."""
-        old = self.steps[index]
+        written = {"prompt", "working_prompt", "reasoning", "text", "thought"}
         return self._until(index).with_last(
-            **dict(Step(**old.model_dump(include={"prompt", "working_prompt", "text", "thought"})))
+            **dict(Step(**self.steps[index].model_dump(include=written)))
             | {"status": "ready", "tool": tool, "arguments": arguments, "action_by": "visitor"}
         )
 

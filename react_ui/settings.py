@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from react_ui.errors import InputError, explain_invalid
 
-DialectName = Literal["action_input", "json", "call"]
+DialectName = Literal["action_input", "json", "call", "native"]
 
 MAX_QUESTION_CHARACTERS = 8_000
 
@@ -69,6 +69,13 @@ class Settings(BaseModel):
         default="action_input",
         title="Dialect",
         description="The format in which the model writes its actions.",
+    )
+    reasoning_tokens: int = Field(
+        default=0,
+        ge=0,
+        le=8_192,
+        title="Reasoning limit",
+        description="Tokens that a reasoning model may think for at each step. 0 turns that off.",
     )
     constrain: bool = Field(
         default=True,

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 
+from react_ui.agent.reply import Reply
 from react_ui.events import Event, Summarised, Waiting
-from react_ui.models.protocol import Message, Model, Request
+from react_ui.models.protocol import THINK_CLOSE, Message, Model, Request
 from react_ui.prompt import words
 from react_ui.prompt.scratchpad import Scratchpad
 from react_ui.run import Run, Step, Summary
@@ -22,7 +23,7 @@ def summary_due(run: Run, pad: Scratchpad, model: Model) -> bool:
     if latest < 0 or (run.summaries and run.summaries[-1].replaces == latest):
         return False
     # Before a first action there is only its thought, and a short one cannot be shortened.
-    if latest == 0 and model.count_tokens(run.steps[0].thought) <= _FEWEST_TOKENS:
+    if latest == 0 and model.count_tokens(run.steps[0].remark) <= _FEWEST_TOKENS:
         return False
     return pad.tokens(run) > pad.limit
 
@@ -32,27 +33,30 @@ def summarise(
 ) -> Generator[Event, None, None]:
     started = time.perf_counter()
     yield Waiting(run, "summary")
+    notes, by_model = pad.notes(run), False
     if summarizer:
-        text = pad.clip(summarizer(pad.notes(run)), pad.room // 4)
+        text = pad.clip(summarizer(notes), pad.room // 4)
     else:
         messages: list[Message] = [
             {"role": "system", "content": words.SUMMARISE},
-            {"role": "user", "content": pad.clip(pad.notes(run), model.context_tokens // 2)},
+            {"role": "user", "content": pad.clip(notes, model.context_tokens // 2)},
         ]
         max_tokens = min(max(pad.limit // 4, _FEWEST_TOKENS), _MOST_TOKENS)
-        text = ""
+        reply = Reply()
         with closing(model.generate(Request(messages, max_tokens))) as chunks:
             for chunk in chunks:
-                text += chunk.text
-                if chunk.cut_off:  # half a sentence may end in half a number
-                    text = text[: max(text.rfind(end) for end in (". ", "。", "\n")) + 1]
+                reply.add(chunk)
                 yield Waiting(run, "summary", chunk.place)
-        text = text.rpartition("</think>")[2].partition("<think>")[0]
+        text, by_model = reply.text.rpartition(THINK_CLOSE)[2], True
+        if not text:  # a model that cannot stop reasoning may never get to its reply
+            text, by_model = pad.clip(notes, max_tokens), False
+        elif reply.cut_off:  # half a sentence may end in half a number
+            text = text[: max(text.rfind(end) for end in (". ", "。", "\n")) + 1]
     summary = Summary(
         replaces=len(run.steps) - 1,
         text=text.strip(),
         kept=_short_results(run.steps[:-1], model, pad.room // 3),
-        by="app" if summarizer else "model",
+        by="model" if by_model else "app",
         tokens_before=pad.tokens(run),
         tokens_after=0,
         seconds=time.perf_counter() - started,

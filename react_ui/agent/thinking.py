@@ -6,20 +6,23 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Literal
 
-from react_ui.dialects.formats import DIALECTS
-from react_ui.dialects.reader import Action, Answer, Retry, preview, read
-from react_ui.dialects.turn import ANSWER_LABEL, OBSERVATION_LABEL, turn_grammar
+from react_ui.agent.reply import Reply
+from react_ui.dialects.reader import Action, Answer, Retry
+from react_ui.dialects.reader.native import read_call
 from react_ui.errors import ModelError
 from react_ui.events import Decided, Event, Finished, Observed, Waiting, Wrote
-from react_ui.models.protocol import Model
+from react_ui.models.chat import write_call
+from react_ui.models.protocol import Model, Request
 from react_ui.prompt import words
 from react_ui.prompt.scratchpad import Scratchpad, request_for
 from react_ui.run import NO_ANSWER, Run, Step
-from react_ui.settings import whole_characters
+from react_ui.settings import Settings, whole_characters
 from react_ui.tools.tool import Tool
 
 _FEWEST_REPLY_TOKENS = 32
 _REPEATED_CHARACTERS = 240
+# A preview reads the whole text, so a long one waits until it has grown by this share.
+_GROWTH_BETWEEN_PREVIEWS = 0.01
 _FIELDS: dict[Literal["thought", "action", "answer"], str] = {
     "thought": "thought",
     "action": "draft",
@@ -32,72 +35,56 @@ def think(
 ) -> Generator[Event, None, None]:
     started = time.perf_counter()
     force = run.reason_to_end()
-    must_answer = force is not None
-    messages = pad.messages(run, must_answer)
+    messages = pad.messages(run, must_answer=force is not None)
     prompt = model.render(messages)
-    max_tokens = min(pad.reply_tokens, model.context_tokens - model.count_tokens(prompt))
-    if max_tokens < _FEWEST_REPLY_TOKENS:
+    room = model.context_tokens - model.count_tokens(prompt)
+    if room < _FEWEST_REPLY_TOKENS:
         raise ModelError(
             f"This is too long for the model, which can hold {model.context_tokens:,} tokens."
             " Shorten the question, or attach the long part as a file."
         )
-    settings, dialect = run.settings, DIALECTS[run.settings.dialect]
-    allowed = [] if must_answer else list(tools.values())
-    request = replace(
-        request_for(run, messages, max_tokens),
-        grammar=turn_grammar(dialect, allowed) if settings.constrain and tools else None,
-        lead_on=f"\n{ANSWER_LABEL}",
-        stop=(f"\n{OBSERVATION_LABEL}",) if tools else (),
-        choices=(ANSWER_LABEL, *map(dialect.opening, allowed)) if allowed else (),
-    )
-    run = run.but(steps=(*run.steps, Step(prompt=prompt, must_answer=must_answer)))
+    reasoning_tokens = min(pad.reasoning_tokens, room // 2)
+    request = request_for(run, messages, min(pad.reply_tokens, room - reasoning_tokens))
+    request = replace(request, reasoning_tokens=reasoning_tokens)
+    request = pad.dialect.guided(request, force is not None, run.settings.constrain)
+    run = run.but(steps=(*run.steps, Step(prompt=prompt, must_answer=force is not None)))
     yield Waiting(run, "model")
 
-    text, tokens, cut_off = "", 0, False
-    with closing(model.generate(request)) as chunks:
-        for chunk in chunks:
-            text, tokens, cut_off = text + chunk.text, tokens + chunk.tokens, chunk.cut_off
-            if circle := tools and _end_of_circle(text, len(chunk.text)):
-                text = text[:circle]
-            if chunk.odds:
-                names = ["", *(tool.name for tool in allowed)]
-                run = run.with_last(odds=dict(zip(names, chunk.odds, strict=True)))
-            shown = preview(text)
-            if not (tools or shown.answer):  # on its own, the model writes no labels
-                shown = replace(shown, thought="", action="", answer=shown.thought)
-            before = run
-            for part, field in _FIELDS.items():
-                old, new = getattr(run.steps[-1], field) or "", getattr(shown, part) or ""
-                if new != old:
-                    run = run.with_last(**{field: new}, tokens=tokens)
-                    yield Wrote(run, part, new.removeprefix(old))
-            if run is before:
-                yield Waiting(run, "model", chunk.place)
-            if shown.over and tools:
-                cut_off = False  # only what ran on past the turn
-                break
-            if circle:
-                cut_off = True
-                break
-
-    reading = read(text, tools)
-    if cut_off and not isinstance(reading, Answer):
+    reply = Reply()
+    run = yield from _stream(run, pad, model, request, tools, reply)
+    if not reply.text and not reply.calls:  # asked again, it would do the same
+        raise ModelError(_why_no_reply(reply))
+    reading = (
+        read_call(reply.text, reply.calls[0], tools)
+        if reply.calls
+        else pad.dialect.read(reply.text)
+    )
+    if reply.cut_off and not isinstance(reading, Answer):
         reading = Retry(reading.thought, words.CUT_OFF, reading.end)
-    streamed = run.steps[-1].answer or ""
+    if len(reply.calls) > 1 or pad.dialect.has_more_calls(reply.text):
+        reply.notices += ("calls_left_out",)
+    streamed = run.steps[-1]
     run = run.with_last(
-        text=text[: reading.end].strip(),
-        thought=reading.thought,
+        reasoning=reply.reasoning,
+        text="\n".join(
+            [reply.text[: reading.end].strip(), *map(write_call, reply.calls[:1])]
+        ).strip(),
+        thought=reply.thought(reading.thought),
         draft="",
         answer=reading.text if isinstance(reading, Answer) else None,
-        tokens=tokens,
-        cut_off=cut_off,
+        tokens=reply.tokens,
+        cut_off=reply.cut_off,
+        notices=reply.notices,
         model_seconds=time.perf_counter() - started,
     )
-    if isinstance(reading, Answer) and reading.text != streamed:
-        yield Wrote(run, "answer", reading.text.removeprefix(streamed))
+    thought = run.steps[-1].thought
+    if thought != streamed.thought and thought.startswith(streamed.thought):
+        yield Wrote(run, "thought", thought.removeprefix(streamed.thought))
+    if isinstance(reading, Answer) and reading.text != streamed.answer:
+        yield Wrote(run, "answer", reading.text.removeprefix(streamed.answer or ""))
     if isinstance(reading, Answer):
         run = run.with_last(status="answered", scratchpad_tokens=pad.tokens(run))
-        outcome = force or ("cut_off" if cut_off else "answered")
+        outcome = force or ("cut_off" if reply.cut_off else "answered")
         yield Finished(run.but(outcome=outcome, answer=reading.text))
     elif force:
         run = run.with_last(
@@ -108,10 +95,54 @@ def think(
         yield Decided(run.with_last(status="ready", tool=reading.tool, arguments=reading.arguments))
     else:
         refused = run.with_last(status="malformed", observation_by="app")
-        yield observed(refused, f"{reading.problem}\n{words.format_reminder(dialect)}", pad)
+        yield observed(refused, f"{reading.problem}\n{pad.dialect.format_reminder}", pad)
 
 
-def _end_of_circle(text: str, new: int) -> int | None:
+def _stream(
+    run: Run,
+    pad: Scratchpad,
+    model: Model,
+    request: Request,
+    tools: Mapping[str, Tool],
+    reply: Reply,
+) -> Generator[Event, None, Run]:
+    """Fills `reply`, and the last step as far as it can be shown, until the turn is over."""
+    shown, previewed = pad.dialect.preview(""), 0
+    with closing(model.generate(request)) as chunks:
+        for chunk in chunks:
+            reply.add(chunk)
+            if circle := tools and _end_of_circle(reply.text, len(chunk.text), pad):
+                reply.text = reply.text[:circle]
+            if chunk.odds:
+                run = run.with_last(odds=dict(zip(["", *tools], chunk.odds, strict=True)))
+            grown = abs(len(reply.text) - previewed) > previewed * _GROWTH_BETWEEN_PREVIEWS
+            if grown or circle or reply.cut_off:
+                shown, previewed = pad.dialect.preview(reply.text), len(reply.text)
+            before, parts = run, replace(shown, thought=reply.thought(shown.thought))
+            for part, field in _FIELDS.items():
+                old, new = getattr(run.steps[-1], field) or "", getattr(parts, part)
+                if new != old:
+                    changes = {field: new, "reasoning": reply.reasoning, "tokens": reply.tokens}
+                    run = run.with_last(**changes)
+                    yield Wrote(run, part, new.removeprefix(old))
+            if run is before:
+                yield Waiting(run, "model", chunk.place)
+            if shown.over or circle:
+                reply.cut_off = not shown.over  # or else only what ran on past the turn was cut
+                break
+    return run
+
+
+def _why_no_reply(reply: Reply) -> str:
+    limit = f"Raise the {Settings.model_fields['reasoning_tokens'].title} (reasoning_tokens)"
+    if reply.cut_off:
+        return f"The model used all of its tokens on reasoning, and never replied. {limit}."
+    if reply.reasoning:
+        return "The model reasoned, and then stopped with no reply. Try again, or another dialect."
+    return "The model's reply was empty. Try again, or check that it is a chat model."
+
+
+def _end_of_circle(text: str, new: int, pad: Scratchpad) -> int | None:
     """Where, in the last `new` characters, the thought has come round to repeating itself.
 
     At temperature 0 it would go on until its tokens ran out. Each character is tried, so that the
@@ -120,7 +151,7 @@ def _end_of_circle(text: str, new: int) -> int | None:
     for end in range(max(len(text) - new + 1, 2 * _REPEATED_CHARACTERS), len(text) + 1):
         start = end - _REPEATED_CHARACTERS
         if text.find(text[start:end], 0, start) >= 0:
-            shown = preview(text[:end])
+            shown = pad.dialect.preview(text[:end])
             return None if shown.action or shown.answer else end
     return None
 

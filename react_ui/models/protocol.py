@@ -2,12 +2,31 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypedDict
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
+
+from react_ui.errors import ModelError
+from react_ui.run import Notice
+
+THINK_OPEN, THINK_CLOSE = "<think>", "</think>"
+
+
+class ModelAbsent(ModelError):
+    """The model's server is down or lacks it, so it is worth trying again later."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: str  # JSON, if the model wrote it well
 
 
 class Message(TypedDict):
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    call: NotRequired[ToolCall]  # by the assistant; the next message is the tool's
+    # The rest are on the first message, so that the messages alone settle the prompt.
+    tools: NotRequired[Sequence[dict[str, Any]]]  # each a name, a description and parameters
+    reasons: NotRequired[bool]  # a model that can reason before it replies is to do so
 
 
 @dataclass(frozen=True)
@@ -17,11 +36,12 @@ class Request:
     messages: Sequence[Message]
     max_tokens: int  # 0 only reads the messages, to warm a cache
     lasting: bool = False  # messages that are only read are no visitor's, so may be kept on disk
+    reasoning_tokens: int = 0  # on top of max_tokens, where the messages ask for reasoning
     temperature: float = 0.0
     top_p: float = 1.0
     repetition_penalty: float = 1.0
     seed: int | None = None
-    grammar: str | None = None  # GBNF; a model that cannot follow one ignores it
+    grammar: str | None = None  # GBNF, for what follows any reasoning
     lead_on: str = ""  # written if the model would stop before the grammar is complete
     stop: tuple[str, ...] = ()  # for models that run ahead; others stop when closed
     choices: tuple[str, ...] = ()  # rival texts, whose odds are wanted where one gets written
@@ -36,6 +56,9 @@ class Chunk:
     place: int = 0  # in the queue for a shared model; 0 when not queueing
     odds: tuple[float, ...] = ()  # one for each of the request's choices
     cut_off: bool = False  # the turn reached max_tokens
+    reasoning: str = ""  # what the model thinks before it replies
+    calls: tuple[ToolCall, ...] = ()  # whole ones, that a server took out of the text
+    notices: tuple[Notice, ...] = ()
 
 
 class Model(Protocol):
@@ -60,8 +83,3 @@ class Model(Protocol):
 
     def generate(self, request: Request) -> Generator[Chunk, None, None]:
         """Yields several times a second. Closing it ends the work, and does not block."""
-
-
-def plain_transcript(messages: Sequence[Message]) -> str:
-    """The prompt of a model whose chat template is not at hand."""
-    return "\n\n".join(f"[{message['role']}]\n{message['content']}" for message in messages)

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Generator, Iterable, Sequence
 
 from react_ui.errors import ModelError
-from react_ui.models.protocol import Chunk, Message, Request, plain_transcript
+from react_ui.models.chat import plain_transcript
+from react_ui.models.protocol import Chunk, Message, Request
 
 # About as fine as a real tokenizer, so that labels arrive in pieces.
 _TOKEN = re.compile(r" ?[A-Za-z]{1,5}| ?\S|\s")

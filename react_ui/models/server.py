@@ -8,9 +8,10 @@ from queue import SimpleQueue
 from typing import Any
 
 from react_ui.errors import ModelError
+from react_ui.models.chat import plain_transcript, to_wire
 from react_ui.models.connection import Connection, Refused, in_background
 from react_ui.models.counting import token_counter
-from react_ui.models.protocol import Chunk, Message, Request, plain_transcript
+from react_ui.models.protocol import Chunk, Message, Request
 from react_ui.models.sharing.relay import News, relayed
 
 _ASSUMED_CONTEXT = 4096  # Ollama's default, past which it drops old messages without a word
@@ -84,7 +85,7 @@ class ServerModel:
             await asyncio.gather(self._introduce(), return_exceptions=True)
         body = {
             "model": self.name,
-            "messages": list(request.messages),
+            "messages": to_wire(request.messages, ["tools"])[0],
             "max_tokens": request.max_tokens,
             "temperature": request.temperature,
             "top_p": request.top_p,

@@ -23,9 +23,12 @@ class Example(Value):
         return set(self.needs) <= set(tools) and self.with_look_ups in (None, looks_up)
 
 
+def suitable_examples(names: Sequence[str], tools: Mapping[str, Tool]) -> list[Example]:
+    return [_examples()[name] for name in names if _examples()[name].suits(tools)]
+
+
 def examples_for(names: Sequence[str], dialect: Dialect, tools: Mapping[str, Tool]) -> list[str]:
-    chosen = (_examples()[name] for name in names)
-    return ["\n".join(_lines(each, dialect, tools)) for each in chosen if each.suits(tools)]
+    return ["\n".join(_lines(each, dialect, tools)) for each in suitable_examples(names, tools)]
 
 
 def _lines(example: Example, dialect: Dialect, tools: Mapping[str, Tool]) -> Iterator[str]:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from react_ui.dialects.formats import DIALECTS
-from react_ui.dialects.turn import OBSERVATION_LABEL, write_action, write_answer
+from react_ui.models.chat import as_text
 from react_ui.models.protocol import Message, Model, Request
 from react_ui.profiles import profile_for
 from react_ui.prompt import words
-from react_ui.prompt.examples import examples_for
+from react_ui.prompt.labelled import Labelled
+from react_ui.prompt.native import Native
 from react_ui.prompt.reminders import after_observation, before_question
 from react_ui.run import Run, Step
 from react_ui.tools.tool import Tool
@@ -15,6 +16,7 @@ from react_ui.tools.tool import Tool
 _RUNAWAY_TOKENS = 120  # shown of a turn that was cut off, or the model would write it all again
 _TOKENS_AROUND_A_MESSAGE = 6  # what a chat template adds, at most
 _CHARACTERS_IN_A_TOKEN = 16  # more than real text has, so nothing that would fit is cut unread
+_CALLS_LEFT_OUT = "Only this first call was taken up. The others did not run, so make them again."
 
 
 class Scratchpad:
@@ -27,21 +29,23 @@ class Scratchpad:
         self._tools = tools
         self._first = history[0] if history else None
         self._shown: dict[str, str] = {}
-        self._dialect = DIALECTS[run.settings.dialect]
-        profile = profile_for(model.name)
+        profile, name = profile_for(model.name), run.settings.dialect
+        # With no tools, each dialect comes to the same plain chat.
+        labelled = Labelled(DIALECTS.get(name, DIALECTS["call"]), tools, profile.template_switch)
+        self.dialect = Native(tools) if name == "native" and tools else labelled
         self._reminders = profile.reminders
         self.reply_tokens = min(profile.reply_tokens, model.context_tokens // 4)
+        self.reasoning_tokens = min(run.settings.reasoning_tokens, model.context_tokens // 4)
         self._observation_tokens = min(profile.observation_tokens, model.context_tokens // 8)
 
         def opening(examples: Sequence[str]) -> list[Message]:
             today = run.today or run.settings.today()
-            system = words.system_prompt(
-                self._dialect, tools, examples, run.settings.instructions, today
-            )
-            return [{"role": "system", "content": system + profile.template_switch}]
+            system = self.dialect.system(examples, run.settings.instructions, today)
+            return [{**system, "reasons": True} if self.reasoning_tokens else system]
 
-        free = model.context_tokens - self.reply_tokens - self._size([self._asked(run)])
-        self._opening = opening(examples_for(profile.examples, self._dialect, tools))
+        free = model.context_tokens - self.reply_tokens - self.reasoning_tokens
+        free -= self._size([self._asked(run)])
+        self._opening = opening(profile.examples)
         if self._size(self._opening) > free // 2:
             self._opening = opening(())
         free -= self._size(self._opening)
@@ -52,18 +56,20 @@ class Scratchpad:
     def messages(self, run: Run, must_answer: bool = False) -> list[Message]:
         messages = [*self._opening, *self._earlier, self._asked(run), *self._working(run)]
         if must_answer:
-            messages[-1] = _user(f"{messages[-1]['content']}\n\n{words.MUST_ANSWER}")
+            last = messages[-1]
+            messages[0] = {**messages[0], "tools": ()}
+            messages[-1] = {**last, "content": f"{last['content']}\n\n{self.dialect.must_answer}"}
         return messages
 
     def tokens(self, run: Run) -> int:
         """The size of the working: the latest summary and the steps since."""
-        texts = [summary_line(run), *(message["content"] for message in self._working(run))]
+        texts = [summary_line(run), *map(as_text, self._working(run))]
         return self._model.count_tokens("\n".join(filter(None, texts)))
 
     def notes(self, run: Run) -> str:
         """All of the working that comes before the latest action."""
         earlier = self._working(run.but(steps=run.steps[:-1]), reminded=False)
-        texts = [summary_line(run), *(each["content"] for each in earlier), run.steps[-1].thought]
+        texts = [summary_line(run), *map(as_text, earlier), run.steps[-1].remark]
         return "\n".join(filter(None, texts))
 
     def shown(self, observation: str) -> str:
@@ -104,19 +110,17 @@ class Scratchpad:
             if run.summaries and index == first and step.tool in self._tools:
                 step = step.but(text="", thought="")
             if step.observation is not None:
-                parts = [f"{OBSERVATION_LABEL} {self.shown(step.observation)}"]
+                parts = [self.shown(step.observation)]
+                if "calls_left_out" in step.notices:
+                    parts.append(_CALLS_LEFT_OUT)
                 if reminded and self._reminders:
                     parts.append(
                         after_observation(run.question, run.steps[: index + 1], self._tools)
                     )
-                messages += [self._turn(step), _user("\n\n".join(filter(None, parts)))]
+                written = self.clip(step.text, _RUNAWAY_TOKENS) if step.cut_off else step.text
+                observation = "\n\n".join([parts[0], *filter(None, parts[1:])])
+                messages += self.dialect.step(step, written, observation)
         return messages
-
-    def _turn(self, step: Step) -> Message:
-        tool = self._tools.get(step.tool or "")
-        if tool and (not step.text or step.working_prompt or step.action_by != "model"):
-            return _assistant(write_action(self._dialect, tool, step.arguments, step.thought))
-        return _assistant(self.clip(step.text, _RUNAWAY_TOKENS) if step.cut_off else step.text)
 
     def _exchange(self, run: Run) -> list[Message]:
         return [self._asked(run), *self._working(run), self._answered(run)]
@@ -126,7 +130,7 @@ class Scratchpad:
         if not run.answer:
             why = words.FAILED if run.outcome == "failed" else words.STOPPED
             return _assistant("\n".join(filter(None, [last.answer, why])))
-        return _assistant(write_answer(run.answer, last.thought) if self._tools else run.answer)
+        return _assistant(self.dialect.answer(run.answer, last.remark))
 
     def _conversation(self, history: Sequence[Run], budget: int) -> list[Message]:
         """Earlier runs: the latest whole, older ones without their steps, the oldest left out.
@@ -152,7 +156,7 @@ class Scratchpad:
         return [message for exchange, _ in kept for message in exchange]
 
     def _size(self, messages: Sequence[Message]) -> int:
-        text = "\n".join(message["content"] for message in messages)
+        text = "\n".join(map(as_text, messages))
         return self._model.count_tokens(text) + _TOKENS_AROUND_A_MESSAGE * len(messages)
 
 

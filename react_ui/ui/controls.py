@@ -13,7 +13,12 @@ from react_ui.settings import Settings
 from react_ui.tools.tool import Tool
 
 _FIELDS = Settings.model_json_schema()["properties"]
-_DIALECTS = {"action_input": "Action and input", "json": "JSON", "call": "Function call"}
+_DIALECTS = {
+    "action_input": "Action and input",
+    "json": "JSON",
+    "call": "Function call",
+    "native": "The model's own",
+}
 
 
 def sliders(defaults: Settings) -> dict[str, Component]:
@@ -31,6 +36,7 @@ def expert_controls(defaults: Settings) -> dict[str, Component]:
         first: dict[str, Component] = {
             "top_p": _slider("top_p", defaults, step=0.05, minimum=0.05),
             "repetition_penalty": _slider("repetition_penalty", defaults, step=0.05),
+            "reasoning_tokens": _slider("reasoning_tokens", defaults, step=64),
             # A Number would turn "no seed" into 0.
             "seed": gr.Textbox(**_described("seed", defaults), placeholder="None", max_lines=1),
         }

@@ -64,7 +64,7 @@ def read(text: str, tools: Mapping[str, Tool]) -> Action | Answer | Retry:
         if layout.kind == "answer":
             return _answer(thought, layout.extent.body, end)
         call = take_apart(layout.extent.body, layout.extent.input)
-        return _from_call(call, thought or call.thought, tools, end)
+        return from_call(call, thought or call.thought, tools, end)
     except Unreadable as problem:
         return Retry(clean_thought(text) if layout.kind == "prose" else thought, str(problem), end)
 
@@ -103,7 +103,7 @@ def _from_prose(layout: Layout, tools: Mapping[str, Tool], end: int) -> Action |
     thought = clean_thought(layout.thought + before)
     called = CALLED.match(last)
     if called and called["name"] in tools and closing(last, called.end()) == len(last.rstrip("`")):
-        return _from_call(take_apart(last, None), thought, tools, end)
+        return from_call(take_apart(last, None), thought, tools, end)
     kinds = {label.kind for line in prose.split("\n") if (label := label_at(line, 0))}
     if "input" in kinds and "```" not in prose:
         raise Unreadable("There is an input but no action. Name the tool first.")
@@ -116,7 +116,7 @@ def _from_prose(layout: Layout, tools: Mapping[str, Tool], end: int) -> Action |
     return _answer(clean_thought(layout.thought), prose, end)
 
 
-def _from_call(call: Call, thought: str, tools: Mapping[str, Tool], end: int) -> Action | Answer:
+def from_call(call: Call, thought: str, tools: Mapping[str, Tool], end: int) -> Action | Answer:
     if tool := _find_tool(call.name, tools):
         return Action(thought, tool.name, fit(tool, call.given), end)
     if squash(call.name) in ANSWER_NAMES:

@@ -1,9 +1,8 @@
 """A transformers chat model, behind the Model protocol."""
 
-import re
 from collections.abc import Generator, Sequence
+from dataclasses import replace
 
-import jinja2
 from tokenizers.decoders import DecodeStream
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
@@ -16,7 +15,8 @@ from react_ui.models.local.engine import Engine, Logits, Read
 from react_ui.models.local.grammar import Grammars
 from react_ui.models.local.odds import odds_of
 from react_ui.models.local.saved_prompts import SavedPrompts
-from react_ui.models.protocol import Chunk, Message, Request
+from react_ui.models.local.template import ChatTemplate, opens_reasoning
+from react_ui.models.protocol import THINK_CLOSE, Chunk, Message, Request
 
 _LONGEST_CHOICE_TOKENS = 64  # with whatever the same pass wrote after it
 
@@ -46,8 +46,7 @@ class LocalModel:
         width = network.config.get_text_config().vocab_size
         self._grammars = Grammars(tokenizer, width, self._ends)
         self._phrases = stock_phrases(self.encode)
-        special = [each.content for each in tokenizer.added_tokens_decoder.values() if each.special]
-        self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
+        self._template = ChatTemplate(tokenizer)
 
     def count_tokens(self, text: str) -> int:
         return len(self.encode(text))
@@ -57,19 +56,16 @@ class LocalModel:
         return ids
 
     def render(self, messages: Sequence[Message]) -> str:
-        chat = [{"role": m["role"], "content": self._as_text(m["content"])} for m in messages]
-        try:
-            return self._apply_template(chat)
-        except jinja2.TemplateError:  # some templates refuse a system message
-            system, first, *rest = chat
-            merged = {**first, "content": f"{system['content']}\n\n{first['content']}"}
-            return self._apply_template([merged, *rest])
+        return self._template.render(messages)
 
     def generate(self, request: Request) -> Generator[Chunk, None, None]:
-        prompt = self.encode(self.render(request.messages))
-        if len(prompt) + request.max_tokens > self.context_tokens:
+        rendered = self.render(request.messages)
+        prompt, reasons = self.encode(rendered), opens_reasoning(rendered)
+        most = request.max_tokens + request.reasoning_tokens * reasons
+        if len(prompt) + most > self.context_tokens:
             raise ModelError(f"This is more than the model's {self.context_tokens:,} tokens.")
-        work = self._write if request.max_tokens else self._read
+        write = self._reason_and_write if reasons else self._write
+        work = write if request.max_tokens else self._read
         try:
             yield from self._batch.write(work(prompt, request))
         except (MemoryError, RuntimeError) as error:
@@ -86,6 +82,21 @@ class LocalModel:
         if saved:
             saved.save(prompt, restored)
 
+    def _reason_and_write(self, prompt: list[int], request: Request) -> Writing:
+        """However the reasoning ends, its block is closed and a reply follows."""
+        ends = [*self._ends, *filter(None, [self._template.think_close])]
+        closing = self.encode(f"{THINK_CLOSE}\n\n")
+        budget = replace(request, max_tokens=request.reasoning_tokens - len(closing))
+        drafter = Drafter(ends, self._phrases) if self.engine.rewinds else None
+        decoder = Decoder(prompt, budget, None, ends, drafter)
+        stream = DecodeStream(skip_special_tokens=True)
+        while not decoder.over:
+            tokens = yield from decoder.advance(self._batch.size)
+            yield Chunk(reasoning=self._decode(stream, tokens), tokens=len(tokens))
+        if not decoder.complete:
+            yield Chunk(notices=("reasoning_cut",))
+        yield from self._write(decoder.tokens + closing, request)
+
     def _write(self, prompt: list[int], request: Request) -> Writing:
         matcher = self._grammars.start(request.grammar) if request.grammar else None
         # Checking a draft and weighing a road not taken both mean going back.
@@ -95,7 +106,7 @@ class LocalModel:
         stream = DecodeStream(skip_special_tokens=True)
         while not decoder.over:
             tokens = yield from decoder.advance(self._batch.size)
-            new = "".join(stream.step(self.tokenizer.backend_tokenizer, t) or "" for t in tokens)
+            new = self._decode(stream, tokens)
             text += new
             odds: tuple[float, ...] = ()
             if taken := next((choice for choice in choices if choice in text), None):
@@ -117,13 +128,5 @@ class LocalModel:
                 return (yield from odds_of(tokens[:at], options, decoder.logits_after))
         return ()
 
-    def _as_text(self, content: str) -> str:
-        """A zero-width space keeps a marker in a file or web page from ending the turn."""
-        return self._special.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", content)
-
-    def _apply_template(self, chat: list[dict[str, str]]) -> str:
-        return str(
-            self.tokenizer.apply_chat_template(
-                chat, tokenize=False, add_generation_prompt=True, enable_thinking=False
-            )
-        )
+    def _decode(self, stream: DecodeStream, tokens: Sequence[int]) -> str:
+        return "".join(stream.step(self.tokenizer.backend_tokenizer, t) or "" for t in tokens)

@@ -12,6 +12,7 @@ from react_ui import Agent, Run, ScriptedModel
 from react_ui.tools.python import code_interpreter as interpreter
 from react_ui.tools.python import sandbox
 from react_ui.tools.python.code_interpreter import code_interpreter
+from react_ui.tools.python.sandbox_lib import _gaps
 from react_ui.tools.python.snippet import prepare
 from react_ui.tools.tool import ToolContext
 
@@ -86,19 +87,23 @@ def test_output(use, code):
         "import random, re\nrandom.seed(1)\nprint(random.randint(1, 99), re.findall('a.', 'abac'))",
         "print(f'{1234.5:,.2f} {0.256:.1%}', sorted(['b', 'A'], key=str.lower))",
         "numbers = (n * n for n in range(5))\nprint(next(numbers), next(numbers), list(numbers))",
-        "import statistics as s\nx, y = [1, 2, 4], [2, 5, 7]\n"
-        "print([round(v, 9) for v in (s.stdev(x), s.correlation(x, y), s.covariance(x, y),"
-        " s.harmonic_mean(x), *s.linear_regression(x, y))])",
-        "from statistics import geometric_mean, mode\nprint(round(geometric_mean([2, 8]), 9))",
-        "from fractions import Fraction as F\n"
-        "print(F(1, 3) + F('1/6'), 1 - F(1, 3), F(0.75), F('1.5') / -2, F(2, 3) ** -2, 2 * F(1, 2),"
-        " sum([F(1, 2), F(1, 4)]), F(1, 2) + 0.25, F(2, 4) == 0.5, int(F(-7, 2)), [F(3, 6)],"
-        " [F(x).limit_denominator(n) for x in (3.14159, -0.333) for n in (1, 10, 100)])",
+        "d = {'a': 1, 'b': 3}\nprint(max(d, key=d.get), sorted(d, key=d.__getitem__))",
+        "from collections import Counter\nc = Counter('abb')\nprint(f'{max(c, key=c.get)}')",
+        "xs = []\nadd = xs.append\nadd(1)\nprint(xs, max('abb', key='abb'.count))",
+        "print(set.union(*[{1}, {2}]), list(map('{:.1f}'.format, [1])))",
+        "str, dict = 'a', {1: 2}\nprint(str.upper(), max(dict, key=dict.get))",
+        "class A:\n    count = 2\na = A()\na.items = [1]\na.count += 1\nprint(a.count, a.items)",
+        "def f(x):\n    print(x)\n    return x\nprint(any(f(x) for x in [0, 1, 2]),"
+        " all(f(a + b) for a, _ in [(0, 0), (5, 5)] for b in [1, 0, 2]))",
+        "it = iter([1, 2, 3])\nprint(next(x for x in it if x > 1), list(it))",
+        "print(next((x for x in []), 7))",
+        "def deep(n): return n == 0 or any(deep(k) for k in [n - 1])\nprint(deep(200))",
+        r"import re; print(re.sub(r'(\w) (\w)', r'\2_\1\n\\1', 'a b'), re.findall(r'\w$', 'a\n'))",
+        r"import re; print(re.compile('(a)').sub(r'\1x', 'a'), re.findall(r'\d\$', '1$'))",
         "import string\nprint(string.printable.encode(), string.capwords('a b'))",
         "import calendar as c\nprint(c.monthrange(2024, 2)[1], c.monthrange(2023, 12)[1],"
         " c.isleap(1900), c.day_name[c.weekday(1969, 7, 20)], c.month_abbr[9])",
-        "import heapq, operator\nh = [5, 1, 3]\nheapq.heapify(h)\nheapq.heappush(h, 2)\n"
-        "print(heapq.heappop(h), h[0], heapq.nlargest(1, ['ab', 'ba'], operator.itemgetter(1)))",
+        "import operator\nprint(max(['ab', 'ba'], key=operator.itemgetter(1)))",
         "import csv, io\nprint(list(csv.DictReader(io.StringIO('a,b\\n1,2'))))\n"
         "out = io.StringIO()\ncsv.writer(out).writerow([1, 'a,b'])\nprint(repr(out.getvalue()))",
     ],
@@ -108,6 +113,25 @@ def test_agrees_with_python(use, capsys, code):
     exec(code, {})
     random.setstate(state)
     assert use(code_interpreter, code=code).text == capsys.readouterr().out.strip()
+
+
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [
+        ("from fractions import Fraction", "No module named 'fractions'"),
+        ("import heapq", "No module named 'heapq'"),
+        ("class Stack:\n    def __len__(self): return 0\nprint(bool(Stack()))", "ordinary name"),
+        ("print(hasattr([], '__iter__'))", "Use isinstance"),
+        ("xs = []\nxs.extend(x for x in [1, 1] if x not in xs)", "Use a for loop"),
+        ("datetime.strptime('1/2/24', '%m/%d/%Y')", "does not match"),
+        ("import io\nio.StringIO('abc').write('x')", "subset"),
+        ("date(2024, 1, 1).isocalendar()", "subset"),
+        ("# a note\n\nx = [\n  1,\n]; y = 2\nx.split()", "'split'\nLine 6: x.split()"),
+    ],
+)
+def test_what_would_differ_from_python_is_an_error(use, code, advice):
+    result = use(code_interpreter, code=code)
+    assert result.failed and advice in result.text
 
 
 def test_an_error_is_its_message_and_line(use):
@@ -173,9 +197,9 @@ def test_the_host_is_out_of_reach(use, tmp_path, monkeypatch):
 
 
 def test_variables_last_through_a_conversation_and_reach_no_other():
-    first = ask("from fractions import Fraction\nxs = [1, 2, 3]", "def square(x): return x * x")
-    second = ask("[square(x) for x in xs], Fraction(2, 4)", history=[first])
-    assert results(second) == ["([1, 4, 9], Fraction(1, 2))"]
+    first = ask("from string import capwords\nxs = [1, 2, 3]", "def square(x): return x * x")
+    second = ask("[square(x) for x in xs], capwords('a')", history=[first])
+    assert results(second) == ["([1, 4, 9], 'A')"]
     assert "NameError" in results(ask("xs"))[0]
 
 
@@ -222,13 +246,13 @@ def test_an_attached_table_is_read_clean_and_cannot_be_changed(tmp_path):
         "with open('My Sales.csv', newline='', encoding='utf-8') as f:\n"
         "    rows = list(csv.DictReader(f))\n"
         "rows[0]['city'], sum(float(row['price']) for row in rows)",
-        "sum(1 for line in open('My Sales.csv'))",
+        "sum(1 for line in open('My Sales.csv')), any('Bonn' in x for x in open('My Sales.csv'))",
         "open('My Sales.csv', 'w')",
         "open('other.csv')",
         files=[path],
     )
     read, lines, written, missing = results(run)
-    assert read == "('Köln', 3.75)" and lines == "3"
+    assert read == "('Köln', 3.75)" and lines == "(3, True)"
     assert "PermissionError" in written and "My Sales.csv" in missing
     assert "My Sales.csv" not in results(ask("open('other.csv')"))[0]
 
@@ -262,7 +286,13 @@ expressions = st.recursive(
     lambda inner: st.builds(
         str.format,
         st.sampled_from(
-            ["({} + {})", "sum({} for n in range(min(3, {})) if n)", "next(({} for _ in [\n{}]))"]
+            [
+                "({} + {})",
+                "all(a + {} for a, b in [(0, {})] for c in 'ab')",
+                "max([{}], key={{1: {}}}.get)",
+                "sum({} for n in range(min(3, {})) if n)",
+                "next(({} for _ in [\n{}]))",
+            ]
         ),
         inner,
         inner,
@@ -272,9 +302,8 @@ expressions = st.recursive(
 
 @settings(derandomize=True, deadline=None, database=None)
 @given(expressions, st.sampled_from(["{}", "x = 'ü'; {}  # note", "({})", "{},"]))
-def test_edits_keep_the_meaning_and_the_lines(expression, form):
+def test_rewriting_keeps_the_meaning(expression, form):
     code = form.format(expression)
-    snippet, names = prepare(code), {"_iterator": iter, "_map": map, "_filter": filter}
+    snippet, names = prepare(code), {"_gaps": _gaps}
     exec(snippet.code, names)
     assert names["_"] == eval(ast.unparse(ast.parse(code).body[-1]))
-    assert snippet.code.count("\n") == code.count("\n")

@@ -2,16 +2,17 @@
 
 import contextlib
 import os
+import re
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pydantic_monty as monty
 
-from react_ui.tools.python.snippet import RESULT, STATISTICS, Snippet
+from react_ui.tools.python.snippet import RESULT, Snippet
 from react_ui.tools.tool import ToolError
 
 MAX_SECONDS = 10
@@ -28,17 +29,15 @@ _EXTRA_MODULES = {
 }
 MODULES = (
     "math, statistics, random, datetime, re, json, csv, itertools, collections, "
-    "functools, decimal, fractions, string, calendar"
+    "functools, decimal, string, calendar"
 )
 # Small models forget their imports.
-_PRELUDE = f"""
-import math, random, datetime, re, json, csv, itertools, collections, functools
-import {STATISTICS} as statistics
+_PRELUDE = """
+import math, random, datetime, re, json, csv, itertools, collections, functools, statistics, _gaps
 from math import ceil, comb, factorial, floor, gcd, pi, sqrt
 from statistics import mean, median
 from datetime import date, timedelta
 from collections import Counter, defaultdict
-_iterator, _map, _filter, _text, _datetime = iter, map, filter, str, datetime.datetime
 """
 
 _TOO_SLOW = f"The code ran for over {MAX_SECONDS} s and was stopped. Check for an endless loop."
@@ -95,13 +94,13 @@ class Sandbox:
     def _shown(self, name: str) -> str:
         """Cut inside the sandbox, so that a huge value never reaches this process."""
         size = MAX_OUTPUT_CHARACTERS
-        code = f"(lambda text: text[:{size}] + text[{size}:][-{size}:])(_text({name}))"
+        code = f"(lambda text: text[:{size}] + text[{size}:][-{size}:])(_gaps.text({name}))"
         try:
             return self._session.feed_run(code, print_callback=monty.CollectString()) or "''"
         except monty.MontyRuntimeError as error:
             if isinstance(error.exception(), NameError):  # its branch was not taken
                 return ""
-            raise self._explained(error, Snippet((), code)) from None
+            raise self._explained(error, Snippet(code, {})) from None
 
     def _explained(
         self,
@@ -120,15 +119,14 @@ class Sandbox:
             return ToolError(f"{message}. Use plain Python or: {MODULES}.{reading}")
         if isinstance(cause, PermissionError | FileNotFoundError):
             message += f". Files to read: {', '.join(self._files) or 'none'}. None can be written."
-        elif "'Fraction'" in message:
-            message += ". Convert with float() first."
-        elif isinstance(cause, NotImplementedError):
+        elif isinstance(cause, NotImplementedError) or _python_has_it(cause):
             message += ". This Python is a subset, so write it a simpler way."
         # The first frame is in this snippet; later ones may be in an earlier one or a module.
         frames = error.traceback()
         own = [each.line for each in frames if each.filename == frames[0].filename]
-        if own and own[-1] <= len(snippet.lines):
-            message += f"\nLine {own[-1]}: {_clipped(snippet.lines[own[-1] - 1].strip(), 200)}"
+        if own and own[-1] in snippet.written:
+            number, line = snippet.written[own[-1]]
+            message += f"\nLine {number}: {_clipped(line.strip(), 200)}"
         if before := self._printed.text():
             message += f"\nPrinted before that:\n{_clipped(before, 500)}"
         return ToolError(message)
@@ -224,6 +222,13 @@ class _Printed:
 
     def text(self) -> str:
         return "".join(self._parts).rstrip().lstrip("\n")
+
+
+def _python_has_it(error: BaseException) -> bool:
+    """The sandbox's "'list' object has no attribute" may be true of the sandbox alone."""
+    named = re.findall(r"(\w+)'", str(error)) if isinstance(error, AttributeError) else []
+    kinds = (str, int, float, list, tuple, dict, set, date, datetime, timedelta)
+    return any(named[:1] == [kind.__name__] and hasattr(kind, named[-1]) for kind in kinds)
 
 
 def _clipped(text: str, limit: int) -> str:

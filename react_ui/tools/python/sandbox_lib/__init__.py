@@ -1,1 +1,1 @@
-"""The much-used parts of standard modules that the sandbox lacks. They run inside it."""
+"""Helpers, and the much-used parts of modules that the sandbox lacks. They run inside it."""

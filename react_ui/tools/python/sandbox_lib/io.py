@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 
@@ -6,7 +7,7 @@ class StringIO:
 
     def __init__(self, text: str = "", newline: str | None = None) -> None:
         self._parts = [text]
-        self._lines = iter(text.splitlines(True))
+        self._lines = iter(re.findall(r"[^\n]*\n|[^\n]+", text))
 
     def __iter__(self) -> Any:
         return self._lines
@@ -15,6 +16,8 @@ class StringIO:
         return "".join(self._lines)
 
     def write(self, text: str) -> int:
+        if self._parts[0]:
+            raise NotImplementedError("A StringIO that began with text cannot be written to")
         self._parts.append(text)
         return len(text)
 

@@ -92,6 +92,7 @@ def test_output(use, code):
         "xs = []\nadd = xs.append\nadd(1)\nprint(xs, max('abb', key='abb'.count))",
         "print(set.union(*[{1}, {2}]), list(map('{:.1f}'.format, [1])))",
         "str, dict = 'a', {1: 2}\nprint(str.upper(), max(dict, key=dict.get))",
+        "from collections import namedtuple\nprint(namedtuple('Row', 'count')(3).count)",
         "class A:\n    count = 2\na = A()\na.items = [1]\na.count += 1\nprint(a.count, a.items)",
         "def f(x):\n    print(x)\n    return x\nprint(any(f(x) for x in [0, 1, 2]),"
         " all(f(a + b) for a, _ in [(0, 0), (5, 5)] for b in [1, 0, 2]))",

@@ -9,12 +9,15 @@ _TYPES = {"str": str, "list": list, "tuple": tuple, "dict": dict, "set": set}
 
 def method(owner: Any, name: str, kinds: list[str], call: Any) -> Any:
     """`owner.name` as a value. `kinds` are the types with such a method, which `call` calls."""
-    for kind in kinds:
-        if owner is _TYPES[kind]:
-            return call
-        if isinstance(owner, _TYPES[kind]):
-            return lambda *values, **named: call(owner, *values, **named)
-    return getattr(owner, name)
+    try:
+        return getattr(owner, name)
+    except AttributeError:
+        for kind in kinds:
+            if owner is _TYPES[kind]:
+                return call
+            if isinstance(owner, _TYPES[kind]):
+                return lambda *values, **named: call(owner, *values, **named)
+        raise
 
 
 def until(is_enough: Any, items: Any, values_for: Any) -> list[Any]:

@@ -82,6 +82,13 @@ class Attachment(Value):
     content: Unsaved = Field(default_factory=Unsaved, exclude=True, repr=False)
 
 
+class Quote(Value):
+    """A number from an earlier turn, kept so that its origin is known when the run stands alone."""
+
+    text: str
+    source: Literal["question", "result", "edited_result"]
+
+
 class Step(Value):
     """One turn of the model and what came of it. The turn that answers has no tool."""
 
@@ -139,6 +146,7 @@ class Run(Value):
     tools: tuple[str, ...] = ()  # the tools that were on offer
     scratchpad_limit: int | None = None  # the setting, or less if the model had less room
     files: tuple[Attachment, ...] = ()  # attached with this question
+    quotes: tuple[Quote, ...] = ()  # the numbers that it took from earlier turns
     steps: tuple[Step, ...] = ()
     summaries: tuple[Summary, ...] = ()
     outcome: Outcome | None = None  # None while the run is under way or paused

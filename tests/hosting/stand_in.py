@@ -1,9 +1,14 @@
-"""A loopback HTTP server whose replies a test writes."""
+"""Servers on loopback: one whose replies a test writes, or a real program."""
 
 import json
+import socket
+import subprocess
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx2
 
 
 class Exchange(BaseHTTPRequestHandler):
@@ -43,3 +48,25 @@ def serving(respond):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+@contextmanager
+def running(command, log):
+    """Starts a real server on loopback, and gives its URL once it is healthy."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 300
+    command = [*command, "--host", "127.0.0.1", "--port", str(port)]
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
+        try:
+            while not _is_healthy(url):
+                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.2)
+            yield url
+        finally:
+            server.terminate()
+
+
+def _is_healthy(url):
+    with suppress(httpx2.TransportError):
+        return httpx2.get(f"{url}/health", trust_env=False).is_success

@@ -9,7 +9,13 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tokenizers import Tokenizer
 
 _FILE = "tokenizer.json"
-_ASCII_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,3}|[\x00-\x7f]")
+_PIECE = re.compile(
+    r"""[ ]?[A-Z]?(?:(?<![a-z])[a-z]{1,7}\b|[a-z]{1,3})  # a short word, or part of a long one
+    | [ ]?[\u0370-\u04ff\u0600-\u06ff]{1,2}  # Greek, Cyrillic and Arabic
+    | [ ]?[!-/:-@\[-`{-~]{1,2} | \s{2,8} | [ ]?[^\d\s] | .""",
+    re.S | re.X,
+)
+_EMOJI = re.compile(r"[\U00010000-\U0010ffff]")
 
 
 def token_counter(name: str) -> Callable[[str], int]:
@@ -24,10 +30,9 @@ def token_counter(name: str) -> Callable[[str], int]:
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side: three letters, a digit, a sign or a byte of another script is a token."""
-    other_bytes = len(text.encode(errors="replace")) - len(text.encode("ascii", errors="ignore"))
-    pieces = len(_ASCII_PIECE.findall(text)) + other_bytes
-    return pieces + pieces // 8  # a tokenizer made for English cuts other languages finer
+    """A little high for the large vocabularies of today's models, in any script."""
+    pieces = len(_PIECE.findall(text)) + 2 * len(_EMOJI.findall(text))
+    return pieces + pieces // 8
 
 
 def _find_tokenizer(name: str) -> str | None:

@@ -8,13 +8,15 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from react_ui.errors import InputError, explain_invalid
 
 Precision = Literal["auto", "int8", "fp16", "float32"]
+Device = Literal["auto", "cpu", "cuda", "mps"]
 
 
 class Config(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     model: str | None = Field(default=None, description="A hub name or a folder.")
-    precision: Precision = Field(default="auto", description="How a CPU holds the weights.")
+    precision: Precision = Field(default="auto", description="How the weights are held.")
+    device: Device = Field(default="auto", description="Where the model runs.")
     base_url: str | None = Field(
         default=None, description="An OpenAI-compatible server to use in place of a local model."
     )

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from react_ui.config import Config
 from react_ui.errors import InputError
-from react_ui.models.loading import Progress, load_model
+from react_ui.models.loading import load_model
+from react_ui.models.progress import Progress
 from react_ui.models.protocol import Model
 from react_ui.tools.builtin import default_tools, file_tools
 from react_ui.tools.external.plugins import load_tools
@@ -19,11 +20,13 @@ _log = logging.getLogger(__name__)
 
 
 def model_for(config: Config, progress: Progress | None = None) -> Model:
-    from react_ui.models.sharing.zero_gpu import load_on_zero_gpu, on_zero_gpu
+    from react_ui.models.sharing.zero_gpu import load_on_zero_gpu, on_zero_gpu, start_without_a_gpu
 
     if config.base_url:
         from react_ui.models.server import ServerModel
 
+        if on_zero_gpu():
+            start_without_a_gpu()
         key = config.api_key.get_secret_value() if config.api_key else None
         return ServerModel(config.base_url, config.model, key, config.context_tokens)
 
@@ -32,6 +35,7 @@ def model_for(config: Config, progress: Progress | None = None) -> Model:
             config.model,
             context_tokens=config.context_tokens,
             precision=config.precision,
+            device=config.device,
             progress=progress,
         )
 

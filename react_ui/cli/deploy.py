@@ -20,7 +20,7 @@ from react_ui.config import Config
 from react_ui.errors import InputError
 
 _FREE_HARDWARE = SpaceHardware.ZERO_A10G  # the only kind on which a free account may create one
-_LOG_IN = "Run `hf auth login`, or set HF_TOKEN, with a token that may write to"
+_LOG_IN = "Set HF_TOKEN to a token, from https://huggingface.co/settings/tokens, that may write to"
 _PLANS = (
     f"A free account may have two Spaces on ZeroGPU (--hardware {_FREE_HARDWARE.value}), once its"
     " email address is verified and it is 30 days old. Anything else needs a paid plan."

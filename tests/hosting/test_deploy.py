@@ -188,7 +188,7 @@ def test_an_installed_wheel_makes_the_other_files_from_its_metadata(copy, monkey
     assert files["app.py"].decode() in (ROOT / "app.py").read_text()
 
 
-@pytest.mark.parametrize(("status", "advice"), [(401, "hf auth login"), (402, "for you.*free")])
+@pytest.mark.parametrize(("status", "advice"), [(401, "HF_TOKEN"), (402, "for you.*free")])
 def test_a_refusal_is_explained(hub, status, advice):
     hub.refusal = status
     with pytest.raises(InputError, match=advice):

@@ -1,14 +1,18 @@
+import itertools
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from stand_in import serving
 
-from react_ui.models.protocol import Request
+from react_ui import ModelError, ScriptedModel
+from react_ui.models.protocol import Chunk, Request
+from react_ui.models.sharing import zero_gpu
 from react_ui.models.sharing.zero_gpu import on_zero_gpu, seconds_for
 
 
@@ -68,14 +72,36 @@ def test_each_step_is_charged_to_its_visitor_and_given_back(visited):
     asked = [query for path, query in calls if path == "/schedule"]
     assert [query.get("token") for query in asked] == [*"aabcde", "spent", *"ff"]  # no warm-up
     assert sum(path == "/release" for path, _ in calls) == len(asked) - 1
-    assert asked[0]["durationSeconds"] != asked[5]["durationSeconds"]
+    assert all(int(query["durationSeconds"]) <= 15 for query in asked)
 
 
-def test_the_duration_fits_the_request():
-    def seconds(characters, tokens):
-        return seconds_for(Request([{"role": "user", "content": "x" * characters}], tokens))
+def test_a_step_asks_for_a_small_part_of_a_visitors_two_minutes():
+    def seconds(characters, tokens, most=zero_gpu._USUAL_TOKENS):
+        return seconds_for(Request([{"role": "user", "content": "x" * characters}], tokens), most)
 
-    assert seconds(100, 50) < seconds(100, 500) < seconds(50_000, 500) < seconds(100, 9000) == 60
+    assert seconds(100, 50) < seconds(8000, 1536) == 10 < seconds(50_000, 1536)
+    assert seconds(100, 9000, 9000) == 60
+
+
+@pytest.mark.parametrize("again", [["a", "bc", "d"], ["abcd"], ["a", "x"]])
+def test_a_long_step_that_is_aborted_goes_on_with_more_time(monkeypatch, again):
+    asked, clock = [], itertools.count(step=20)
+    monkeypatch.setattr(zero_gpu, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+
+    def on_gpu(request, seconds):
+        asked.append((seconds, request.seed))
+        yield from map(Chunk, again if asked[1:] else ["ab"])
+        if not asked[1:]:
+            raise RuntimeError("GPU task aborted")
+
+    chunks = zero_gpu._OnZeroGpu(ScriptedModel([]), on_gpu).generate(Request([], 1000))
+    if "x" in again:
+        with pytest.raises(ModelError, match="taken back"):
+            list(chunks)
+    else:
+        assert "".join(chunk.text for chunk in chunks) == "abcd"
+    (short, seed), (long, same_seed) = asked
+    assert short < long and seed == same_seed is not None
 
 
 @pytest.mark.parametrize(("value", "expected"), [("true", True), ("1", True), ("false", False)])

@@ -1,19 +1,21 @@
-"""On tiny random models, and on a GPU where there is one."""
+"""On tiny random models."""
 
 import copy
 import random
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 import torch
 from local_kit import ARCHITECTURES, REPEAT, ask, reference, rows, tiny, write
 
-from react_ui import ModelError, load_model
+import react_ui
+from react_ui import ModelError
+from react_ui.models.local import load
 from react_ui.models.local.engine import Read, SharedEngine
 from react_ui.models.protocol import Request
 
-ON_GPU = torch.cuda.is_available()
-on_cpu = pytest.mark.skipif(ON_GPU, reason="8 bits are for CPUs")
+load_model = partial(react_ui.load_model, device="cpu")
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +37,7 @@ def tokens_read(model):
     return counts
 
 
-@pytest.mark.parametrize("precision", ["float32"] if ON_GPU else ["auto", "float32"])
+@pytest.mark.parametrize("precision", ["auto", "float32"])
 @pytest.mark.parametrize("kind", ARCHITECTURES)
 def test_greedy_output_matches_generate(tmp_path, tokenizer, kind, precision):
     network = tiny(tmp_path, tokenizer, kind)
@@ -46,8 +48,7 @@ def test_greedy_output_matches_generate(tmp_path, tokenizer, kind, precision):
 
 
 def test_texts_that_branch_and_evict_each_other_get_the_right_logits(network):
-    device = "cuda" if ON_GPU else "cpu"
-    engine = SharedEngine(copy.deepcopy(network).to(device), 200, torch.float32)
+    engine = SharedEngine(copy.deepcopy(network), 200, torch.float32)
     chance, texts, answered = random.Random(0), [[5]], 0
     for _ in range(60):
         reads = []
@@ -63,7 +64,6 @@ def test_texts_that_branch_and_evict_each_other_get_the_right_logits(network):
     assert answered > 60
 
 
-@on_cpu
 def test_texts_that_overfill_the_cache_wait_and_are_not_read_over_and_over(network):
     engine, read = SharedEngine(network, 1000, torch.float32), []
     network.model.embed_tokens.register_forward_hook(lambda _, i, o: read.append(i[0].numel()))
@@ -109,7 +109,6 @@ def test_those_who_must_wait_see_their_place_and_closing_frees_one(tmp_path, net
     third.close()
 
 
-@on_cpu
 def test_a_prompt_is_read_once_however_many_use_it(tmp_path, network):
     model = load_model(tmp_path)
     read, first = tokens_read(model), "Apples grow on trees. " * 30
@@ -121,7 +120,6 @@ def test_a_prompt_is_read_once_however_many_use_it(tmp_path, network):
     assert write(model, first, 1) == answer and read == [1]
 
 
-@on_cpu
 def test_only_a_lasting_prompt_is_kept_on_disk(tmp_path, network, assets):
     def start(text, **options):
         model = load_model(tmp_path, precision="int8")
@@ -139,7 +137,6 @@ def test_only_a_lasting_prompt_is_kept_on_disk(tmp_path, network, assets):
     assert start(REPEAT * 9, lasting=True) == (whole, reply)
 
 
-@on_cpu
 @pytest.mark.parametrize("kernel", ["onednn", "fbgemm"])
 @pytest.mark.parametrize("vnni", [True, False])
 def test_int8_is_close_to_float32_and_its_saved_copy_is_the_same(
@@ -166,7 +163,14 @@ def test_int8_is_close_to_float32_and_its_saved_copy_is_the_same(
     assert len(timed) == 1
 
 
-@on_cpu
+def test_a_second_int8_start_reads_the_network_once(tmp_path, network, monkeypatch):
+    load_model(tmp_path, precision="int8")
+    reads, read = [], load.read_network
+    monkeypatch.setattr(load, "read_network", lambda folder: reads.append(folder) or read(folder))
+    load_model(tmp_path, precision="int8")
+    assert reads == [tmp_path]
+
+
 def test_int8_works_where_nothing_can_be_saved(tmp_path, network, assets):
     assets.write_text("in the way")
     assert write(load_model(tmp_path, precision="int8"), REPEAT, lasting=True)
@@ -187,18 +191,6 @@ def test_a_longrope_model_is_held_below_its_switch_point(tmp_path, tokenizer):
     model = load_model(tmp_path, precision="float32")
     assert model.context_tokens == 2048
     assert write(model, REPEAT).strip("\ufffd") == reference(network, model, REPEAT).strip("\ufffd")
-
-
-@pytest.mark.parametrize(("gigabytes", "smaller"), [(4.3, "1.7B"), (3, "360M")])
-def test_too_little_memory_names_a_smaller_model_before_any_download(
-    monkeypatch, gigabytes, smaller
-):
-    monkeypatch.setattr("react_ui.models.local.memory._memory_bytes", lambda _: gigabytes * 1e9)
-    monkeypatch.setattr("react_ui.models.local.load._device", lambda: "cpu")
-    monkeypatch.setattr("react_ui.models.local.load._has_kernels", lambda: True)
-    monkeypatch.setattr("react_ui.models.local.load.fetch", lambda *_: pytest.fail("downloaded"))
-    with pytest.raises(ModelError, match=f"--model HuggingFaceTB/SmolLM2-{smaller}"):
-        load_model()
 
 
 def test_a_model_that_cannot_load_says_what_to_do(tmp_path, tokenizer):

@@ -1,27 +1,35 @@
 """Prepares a model for this machine."""
 
 import hashlib
+import logging
 from functools import partial
 from pathlib import Path
+from typing import Any, Literal
 
 import torch
 import transformers
 from huggingface_hub import constants
-from transformers import PreTrainedModel
+from transformers import PreTrainedConfig, PreTrainedModel
 
-from react_ui.config import Precision
+from react_ui.config import Device, Precision
 from react_ui.errors import ModelError
-from react_ui.models.loading import Progress
-from react_ui.models.local import packing
+from react_ui.models.local import devices, packing
 from react_ui.models.local.attention import can_share_passes
 from react_ui.models.local.calibration import SAMPLE
-from react_ui.models.local.download import advice, fetch, read_network
+from react_ui.models.local.download import (
+    advice,
+    count_weights,
+    fetch,
+    fetch_config,
+    read_network,
+    read_tokenizer,
+)
 from react_ui.models.local.engine import SharedEngine
-from react_ui.models.local.memory import check_default_fits
 from react_ui.models.local.model import LocalModel
 from react_ui.models.local.one_thread import on_model_thread
 from react_ui.models.local.plain_engine import PlainEngine
 from react_ui.models.local.saved_prompts import SavedPrompts
+from react_ui.models.progress import Progress
 from react_ui.profiles import DEFAULT_MODEL, profile_for
 
 _INT8_RECIPE = 2  # raise it when 8-bit weights are made or used in a new way
@@ -30,19 +38,26 @@ _CONTEXT_BYTES = 2 * 2**30  # the most that one conversation's cache may take
 _CACHE_BYTES = 2**30  # for all conversations, unless one alone needs more
 _MOST_CONTEXTS_CACHED = 4
 
+_Packed = Literal["int8", "fp16"]  # the forms for which an x86 CPU has quick kernels
+
+_log = logging.getLogger(__name__)
+
 
 def load(
-    name: str | None, context_tokens: int | None, precision: Precision, progress: Progress
+    name: str | None,
+    context_tokens: int | None,
+    precision: Precision,
+    device: Device,
+    progress: Progress,
 ) -> LocalModel:
-    device, chosen, name = _device(), bool(name), name or DEFAULT_MODEL
-    if precision == "auto":
-        precision = "int8" if name in profile_for(name).checked_in_int8 else "fp16"
-    if not chosen:
-        in_int8 = precision == "int8" and device == "cpu" and _has_kernels()
-        check_default_fits(device, 1 if in_int8 else 4 if precision == "float32" else 2)
+    chosen, name = bool(name), name or DEFAULT_MODEL
     transformers.logging.disable_progress_bar()
     try:
-        return _load(name, device, context_tokens, precision, progress)
+        hardware = devices.choose_device(device, precision, partial(_weights, name, progress))
+        if hardware == "cpu" and not chosen:
+            in_int8 = _packed_as(name, hardware, precision) == "int8"
+            devices.check_default_fits_memory(1 if in_int8 else 4 if precision == "float32" else 2)
+        return _load(name, hardware, context_tokens, precision, progress)
     except ModelError:
         raise
     except Exception as error:  # the hub, transformers and torch each raise their own kinds
@@ -50,36 +65,32 @@ def load(
 
 
 def _load(
-    name: str, device: str, context_tokens: int | None, precision: Precision, progress: Progress
+    name: str,
+    device: devices.Hardware,
+    context_tokens: int | None,
+    precision: Precision,
+    progress: Progress,
 ) -> LocalModel:
-    network, tokenizer, folder = fetch(name, progress)
+    config = fetch_config(name, progress)
+
+    def read(folder: Path) -> tuple[PreTrainedModel, _Packed | None, Any, Path]:
+        progress(f"Loading {name}", None)
+        return *_network(name, folder, config, device, precision), read_tokenizer(folder), folder
+
+    network, packed, tokenizer, folder = fetch(name, read, progress)
     if not tokenizer.chat_template:
         raise ModelError(
             f"{name} has no chat template. Choose a chat model, such as {DEFAULT_MODEL}."
         )
-    shared, prompts_folder = can_share_passes(network), None
-    packed = device == "cpu" and precision != "float32" and shared and _has_kernels()
-    done = partial(progress, "Preparing the model")
-    if not packed:
-        dtype = _plain_dtype(network, device, precision)
-        for parameter in network.parameters():  # not buffers: position frequencies must stay exact
-            parameter.data = parameter.data.to(device, dtype)
-        torch.nn.Module.to(network, device)
-    elif precision == "fp16":
-        dtype = torch.float32
-        on_model_thread(packing.pack_fp16, network, done)
-    else:
-        dtype = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
-        kept = _int8_folder(folder)
-        rounding = partial(progress, "Making a quicker copy of the model, this once")
-        afresh, sample = partial(read_network, folder), tokenizer.encode(SAMPLE)
-        weights = on_model_thread(packing.rounded_weights, afresh, sample, kept, rounding)
-        kernel = on_model_thread(packing.kernel_for, weights, kept)
-        on_model_thread(packing.pack_int8, network, weights, kernel, done)
-        versions = f"{torch.__version__}-{transformers.__version__}"
-        prompts_folder = kept / f"prompts-{kernel}-{dtype.itemsize}-{versions}"
+    if precision == "int8" and not packed:
+        _log.warning("%s cannot be packed in 8 bits here, so it runs in %s.", name, network.dtype)
+    dtype, prompts_folder = torch.float32 if packed else network.dtype, None
+    if packed == "fp16":
+        on_model_thread(packing.pack_fp16, network, partial(progress, "Preparing the model"))
+    elif packed == "int8":
+        dtype, prompts_folder = _pack_int8(network, folder, tokenizer.encode(SAMPLE), progress)
     longest = _longest(network) or context_tokens or _CONTEXT_TOKENS
-    if not shared:
+    if not (packed or can_share_passes(network)):
         context = min(longest, context_tokens or _CONTEXT_TOKENS)
         return LocalModel(name, network, tokenizer, PlainEngine(network), context)
     token_bytes = _cached_values(network) * dtype.itemsize
@@ -90,23 +101,56 @@ def _load(
     return LocalModel(name, network, tokenizer, engine, context, saved)
 
 
-def _device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+def _network(
+    name: str,
+    folder: Path,
+    config: PreTrainedConfig,
+    device: devices.Hardware,
+    precision: Precision,
+) -> tuple[PreTrainedModel, _Packed | None]:
+    """The network, ready on its device unless it is still to be packed."""
+    if _is_quantised(config):
+        return read_network(folder, device), None
+    packed = _packed_as(name, device, precision)
+    if packed and can_share_passes(network := read_network(folder)):
+        return network, packed
+    dtype = devices.plain_dtype(device, precision, partial(count_weights, config))
+    return read_network(folder, device, dtype), None
 
 
-def _has_kernels() -> bool:
-    avx2 = bool(torch.cpu.get_capabilities().get("avx2"))
-    return avx2 and "fbgemm" in torch.backends.quantized.supported_engines
+def _weights(name: str, progress: Progress) -> float:
+    """How many weights need room. Quantised ones count as none, since only trying tells."""
+    if billions := profile_for(name).billions_of_weights.get(name):
+        return billions * 1e9
+    config = fetch_config(name, progress)
+    return 0 if _is_quantised(config) else count_weights(config)
 
 
-def _plain_dtype(network: PreTrainedModel, device: str, precision: Precision) -> torch.dtype:
-    # Past a billion weights, float32 would not fit in a laptop's memory.
-    if precision == "float32" or (device == "cpu" and network.num_parameters() < 1e9):
-        return torch.float32
-    recent = device == "cuda" and torch.cuda.get_device_capability()[0] >= 8
-    return torch.bfloat16 if recent or device == "cpu" else torch.float16
+def _is_quantised(config: PreTrainedConfig) -> bool:
+    return bool(getattr(config, "quantization_config", None))
+
+
+def _packed_as(name: str, device: devices.Hardware, precision: Precision) -> _Packed | None:
+    if device != "cpu" or precision == "float32" or not devices.has_packed_kernels():
+        return None
+    if precision == "auto":
+        return "int8" if name in profile_for(name).checked_in_int8 else "fp16"
+    return precision
+
+
+def _pack_int8(
+    network: PreTrainedModel, folder: Path, sample: list[int], progress: Progress
+) -> tuple[torch.dtype, Path]:
+    """Gives the type for the cache, and the folder for prompts that these weights have read."""
+    dtype = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+    kept, afresh = _int8_folder(folder), partial(read_network, folder)
+    rounding = partial(progress, "Making a quicker copy of the model, this once")
+    weights = on_model_thread(packing.rounded_weights, network, afresh, sample, kept, rounding)
+    kernel = on_model_thread(packing.kernel_for, network, weights, kept)
+    done = partial(progress, "Preparing the model")
+    on_model_thread(packing.pack_int8, network, weights, kernel, done)
+    versions = f"{torch.__version__}-{transformers.__version__}"
+    return dtype, kept / f"prompts-{kernel}-{dtype.itemsize}-{versions}"
 
 
 def _int8_folder(folder: Path) -> Path:

@@ -72,6 +72,11 @@ class _Group:
     def name(self) -> str:
         return f"{self.path}.{'+'.join(self.names)}"
 
+    @property
+    def first_layer(self) -> str:
+        """Its name in the network. The others read the same input."""
+        return f"{self.path}.{self.names[0]}" if self.path else self.names[0]
+
     def weight(self) -> torch.Tensor:
         weights = [layer.weight.detach() for layer in self.layers]
         return torch.cat(weights) if len(weights) > 1 else weights[0]
@@ -83,19 +88,23 @@ def pack_fp16(network: nn.Module, done: Done) -> None:
 
 
 def rounded_weights(
-    read_network: Callable[[], nn.Module], sample: list[int], folder: Path, done: Done
+    network: nn.Module,
+    read_network: Callable[[], nn.Module],
+    sample: list[int],
+    folder: Path,
+    done: Done,
 ) -> dict[str, Tensors]:
     """The 8-bit weights, which are made once and kept in `folder`.
 
-    The network is opened afresh for each part, which lets go of the weights read for the last.
+    To make them, the network is read afresh for each part, which lets go of the part before.
     """
-    files = {group.name: folder / f"{group.name}.safetensors" for group in _groups(read_network())}
+    files = {group.name: folder / f"{group.name}.safetensors" for group in _groups(network)}
     weights = {name: parts for name, file in files.items() if (parts := load_tensors(file))}
     inputs = calibrate(read_network(), sample) if len(weights) < len(files) else {}
     while len(weights) < len(files):
         missing = [group for group in _groups(read_network()) if group.name not in weights]
         for group in missing[:_LAYERS_A_PART]:
-            parts = quantise(group.weight(), inputs.get(group.name.partition("+")[0].lstrip(".")))
+            parts = quantise(group.weight(), inputs.get(group.first_layer))
             save_tensors(parts, files[group.name])
             # The file's copy takes no memory until it is used.
             weights[group.name] = load_tensors(files[group.name]) or parts
@@ -103,13 +112,13 @@ def rounded_weights(
     return weights
 
 
-def kernel_for(weights: dict[str, Tensors], folder: Path) -> str:
+def kernel_for(network: nn.Module, weights: dict[str, Tensors], folder: Path) -> str:
     """Timed once for each kind of CPU, and remembered, because they round a little differently."""
     cpu = hashlib.sha256(repr(sorted(torch.cpu.get_capabilities().items())).encode())
     file = folder / f"kernel-{cpu.hexdigest()[:16]}.safetensors"
     if saved := load_tensors(file):
         return next(iter(saved))
-    layers = [parts for name, parts in weights.items() if not name.startswith(".")]  # not the head
+    layers = [weights[group.name] for group in _groups(network) if group.path]  # not the head
     kernel = fastest_kernel(layers[:_LAYERS_TIMED])
     save_tensors({kernel: torch.ones(1)}, file)
     return kernel

@@ -3,23 +3,29 @@
 import importlib
 import math
 import os
+import random
 import threading
-from collections.abc import Callable, Generator, Sequence
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from contextvars import copy_context
+from dataclasses import replace
 from queue import SimpleQueue
 
 from react_ui.errors import ModelError
 from react_ui.models.protocol import Chunk, Message, Model, Request
 from react_ui.models.sharing.relay import News, relayed
 
-# Estimates for a turn of full length. A call that overruns may be aborted, but one that asks for
-# more than a visitor's remaining quota is refused, so they are not padded further.
-_SECONDS_TO_START = 5
+# A call that asks for more than the visitor has left is refused, and one that overruns may be
+# aborted. So a call asks for a usual step, and for a whole turn only after such an abort.
+_USUAL_TOKENS = 200
+_SECONDS_TO_START = 4
 _CHARACTERS_READ_A_SECOND = 10_000
 _TOKENS_WRITTEN_A_SECOND = 40
 _MOST_SECONDS = 60
 _TOUR = "The guided tour plays recorded runs, and needs no GPU."
+
+_Results = Generator[Chunk | ModelError, None, None]
 
 
 def on_zero_gpu() -> bool:
@@ -31,7 +37,7 @@ def load_on_zero_gpu(load: Callable[[], Model]) -> Model:
     spaces = importlib.import_module("spaces")  # it must patch torch before CUDA is touched
     model = load()
 
-    def on_gpu(request: Request) -> Generator[Chunk | ModelError, None, None]:
+    def on_gpu(request: Request, seconds: int) -> _Results:
         # An exception would reach the parent as its class name alone, so it crosses as a value.
         try:
             yield from model.generate(request)
@@ -40,21 +46,25 @@ def load_on_zero_gpu(load: Callable[[], Model]) -> Model:
         except Exception as error:
             yield ModelError(f"The model failed on the GPU. {type(error).__name__}: {error}")
 
-    return _OnZeroGpu(model, spaces.GPU(on_gpu, duration=seconds_for))
+    return _OnZeroGpu(model, spaces.GPU(on_gpu, duration=lambda request, seconds: seconds))
 
 
-def seconds_for(request: Request) -> int:
+def start_without_a_gpu() -> None:
+    """ZeroGPU stops an app that declares no work for a GPU, even if its model is on a server."""
+    importlib.import_module("spaces").GPU(lambda: None)
+
+
+def seconds_for(request: Request, most_tokens: int) -> int:
     characters = sum(len(message["content"]) for message in request.messages)
-    work = characters / _CHARACTERS_READ_A_SECOND + request.max_tokens / _TOKENS_WRITTEN_A_SECOND
+    tokens = min(request.max_tokens, most_tokens) + request.reasoning_tokens
+    work = characters / _CHARACTERS_READ_A_SECOND + tokens / _TOKENS_WRITTEN_A_SECOND
     return min(math.ceil(_SECONDS_TO_START + work), _MOST_SECONDS)
 
 
 class _OnZeroGpu:
     replies_at_once = 1  # each call is lent a GPU of its own, out of the visitor's quota
 
-    def __init__(
-        self, model: Model, on_gpu: Callable[[Request], Generator[Chunk | ModelError, None, None]]
-    ) -> None:
+    def __init__(self, model: Model, on_gpu: Callable[[Request, int], _Results]) -> None:
         self.name, self.device, self.context_tokens = model.name, model.device, model.context_tokens
         self._model = model
         self._on_gpu = on_gpu
@@ -81,7 +91,7 @@ class _OnZeroGpu:
 
     def _pump(self, request: Request, news: SimpleQueue[News], unwanted: threading.Event) -> None:
         try:
-            with closing(self._on_gpu(request)) as results:
+            with closing(self._whole_turn(request)) as results:
                 for result in results:
                     if unwanted.is_set():
                         break
@@ -89,6 +99,38 @@ class _OnZeroGpu:
         except Exception as error:
             news.put(_explain(error))
         news.put(None)
+
+    def _whole_turn(self, request: Request) -> _Results:
+        if request.seed is None:  # so that a second call writes the same
+            request = replace(request, seed=random.getrandbits(32))
+        usual, written, started = seconds_for(request, _USUAL_TOKENS), "", math.inf
+        try:
+            with closing(self._on_gpu(request, usual)) as results:
+                for result in results:
+                    started = min(started, time.monotonic())  # queueing does not count
+                    written += result.reasoning + result.text if isinstance(result, Chunk) else ""
+                    yield result
+            return
+        except Exception:
+            if time.monotonic() - started < usual - _SECONDS_TO_START:
+                raise
+        with closing(self._on_gpu(request, seconds_for(request, request.max_tokens))) as results:
+            yield from _beyond(written, results)
+
+
+def _beyond(written: str, results: Iterable[Chunk | ModelError]) -> _Results:
+    """Leaves out the start of a turn, which the visitor already has."""
+    for result in results:
+        if isinstance(result, ModelError) or not written:
+            yield result
+            continue
+        again = result.reasoning + result.text
+        if not again.startswith(written[: len(again)]):
+            yield ModelError("The shared GPU was taken back during a long step. Ask again.")
+            return
+        known, written = len(written), written[len(again) :]
+        text = result.text[max(known - len(result.reasoning), 0) :]
+        yield replace(result, reasoning=result.reasoning[known:], text=text, tokens=0)
 
 
 def _explain(error: Exception) -> ModelError:

@@ -121,7 +121,8 @@ def _stream(
             before, parts = run, replace(shown, thought=reply.thought(shown.thought))
             for part, field in _FIELDS.items():
                 old, new = getattr(run.steps[-1], field) or "", getattr(parts, part)
-                if new != old:
+                # An ending that now looks like half a label was already shown, and stays.
+                if new != old and not (new and old.startswith(new)):
                     changes = {field: new, "reasoning": reply.reasoning, "tokens": reply.tokens}
                     run = run.with_last(**changes)
                     yield Wrote(run, part, new.removeprefix(old))

@@ -43,7 +43,6 @@ class Request:
     seed: int | None = None
     grammar: str | None = None  # GBNF, for what follows any reasoning
     lead_on: str = ""  # written if the model would stop before the grammar is complete
-    stop: tuple[str, ...] = ()  # for models that run ahead; others stop when closed
     choices: tuple[str, ...] = ()  # rival texts, whose odds are wanted where one gets written
 
 

@@ -52,7 +52,6 @@ class Labelled:
             request,
             grammar=turn_grammar(self._dialect, allowed) if constrain and self._tools else None,
             lead_on=f"\n{ANSWER_LABEL}",
-            stop=(f"\n{OBSERVATION_LABEL}",) if self._tools else (),
             choices=(ANSWER_LABEL, *map(self._dialect.opening, allowed)) if allowed else (),
         )
 

@@ -153,3 +153,10 @@ def test_a_summary_that_is_all_reasoning_gives_way_to_the_notes():
     turns = [tagged(), tagged(expression="42 + 1"), [Chunk(reasoning="Hmm", cut_off=True)], "43."]
     [summary] = Agent(Recording(*turns), dialect="native").run("Hi", scratchpad_tokens=70).summaries
     assert summary.by == "app" and "42" in summary.text
+
+
+@pytest.mark.parametrize(("dialect", "label"), [("native", ""), ("call", "Final Answer: ")])
+def test_a_numbered_list_is_streamed_once(dialect, label):
+    answer = "\n".join(f"{number}. Do the next thing." for number in range(1, 16))
+    events = Agent(Recording(label + answer), dialect=dialect).stream("How?")
+    assert streamed(events, "answer") == answer

@@ -18,7 +18,7 @@ from react_ui.models.server import ServerModel, connection, list_models
 from react_ui.models.server.counting import estimate_tokens
 
 KEY = "sk-made-up-for-this-test"
-ASK = Request([{"role": "user", "content": "Hi"}], 50, grammar='root ::= "a"', stop=("\nEnd",))
+ASK = Request([{"role": "user", "content": "Hi"}], 50, grammar='root ::= "a"')
 ACTION = "Thought: Add.\nAction: calculator\nAction Input: 2 + 3"
 
 

@@ -153,16 +153,25 @@ def test_no_label_or_half_label_is_shown(turn):
         'Final Answer: A "5"\n\nFine 😀\nQuestion: More?',
         'Final Answer: A "5"\n\nFine 😀\nAction: calculator\n',
         '**Final Answer:** A "5"\n\nFine 😀',
-        'Action:\n```json\n{"action": "Final Answer", '
-        '"action_input": "A \\"5\\"\\n\\nFine \\ud83d\\ude00"}',
-        'Action: finish(answer="A \\"5\\"\\n\\nFine 😀")',
-        'Action: Final Answer\nAction Input: A "5"\n\nFine 😀',
     ],
 )
 def test_the_answer_streams(ending):
     turn = f"Thought: Done.\n{ending}"
     assert astuple(streamed(turn))[:3] == ("Done.", "", 'A "5"\n\nFine 😀')
     assert preview(turn[: turn.index("5") + 1]).answer == 'A "5'
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        '\n```json\n{"action": "Final Answer", "action_input": "Five."}',
+        ' finish(answer="Five.")',
+        " Final Answer\nAction Input: Five.",
+    ],
+)
+def test_an_answer_in_the_form_of_an_action_is_never_shown_as_one(action):
+    turn = f"Thought: Done.\nAction:{action}"
+    assert (streamed(turn).action, read(turn, TOOLS).text) == ("", "Five.")
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ SUM = [
     "Thought: Add.\n```\nAction: calculator\nAction Input: 2 + 3\n```",
     "````markdown\nAction: calculator\nAction Input:\n```\n2 + 3\n```\n````",
     "<think>Action: clock()</think>\n\nAction: calculator\nAction Input: 2 + 3",
-    "<thinking>\nFinal Answer: 6\n</thinking>Action: calculator(2 + 3)",
+    "<think>\nFinal Answer: 6\n</think>Action: calculator(2 + 3)",
     "Maybe\nAction: clock()\nor not.\n</think>\n\nThought: Add.\nAction: calculator(2 + 3)",
     '<tool_call>{"name": "calculator", "arguments": {"expression": "2 + 3"}}</tool_call>\n'
     '<tool_call>{"name": "clock", "arguments": {}}</tool_call>',
@@ -81,11 +81,9 @@ SUM = [
     '<function=calculator>{"expression": "2 + 3"}</function>',
     "<tool_call>\n<function=calculator>\n<parameter=expression>\n2 + 3\n</parameter>\n"
     "</function>\n</tool_call>",
-    '<invoke name="calculator"><parameter name="expression">2 + 3</parameter></invoke>',
     'I will add.\n```json\n{"action": "calculator", "action_input": "2 + 3"}\n```\nObservation: 6',
     '{"tool": "calculator", "tool_input": "2 + 3"}',
     '{"reason": "a sum", "action": "calculator", "action_input": "2 + 3"}',
-    '{"id": "1", "function": {"name": "calculator", "arguments": {"expression": "2 + 3"}}}',
     'Action: [{"action": "calculator", "action_input": "2 + 3"}, {"action": "clock"}]',
     'Action: {"action": "calculator", "expression": "2 + 3"}',
     "Action:\n```\n{'action': 'calculator', 'action_input': '2 + 3',}",
@@ -201,7 +199,6 @@ def test_other_forms_of_action(text, arguments):
         '{"thought": "Done.", "final_answer": "It is 5."}',
         "<think>Action: clock()</think>\nIt is 5.",
         "Hmm, 2 + 3.\n</think>\n\nIt is 5.",
-        "<think>Add.</think><answer>It is 5.</answer>",
         "```\nFinal Answer: It is 5.\n```",
     ],
 )

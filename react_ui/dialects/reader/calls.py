@@ -8,17 +8,14 @@ from react_ui.dialects.reader import labels
 from react_ui.dialects.reader.extents import CALLED
 from react_ui.dialects.reader.literals import closing, fence_at, parse, tidy_block
 
-NAME_KEYS = ("action", "tool", "toolname", "name", "function")
+NAME_KEYS = ("action", "tool", "name")
 INPUT_KEYS = ("actioninput", "toolinput", "arguments", "parameters", "args", "input")
 ANSWER_NAMES = ("finalanswer", "finish", "answer", "final", "respond", "finalresponse")
 CUT_OFF = "The action stops before its end. Write it again in full, closing each quote and bracket."
 
 _WRAPPING = re.compile(rf"(?:{labels.CALL_TAG})\s*+")
-_FUNCTION = re.compile(r"""<(?:function|invoke)(?:=|\s++name=)["']?([^<>"']++)["']?>""")
-_PARAMETER = re.compile(
-    r"""<parameter(?:=|\s++name=)["']?(\w++)["']?>(.*?)(</parameter>|(?=<parameter|</function)|\Z)""",
-    re.S,
-)
+_FUNCTION = re.compile(r"<function=([^<>]++)>")
+_PARAMETER = re.compile(r"<parameter=(\w++)>(.*?)(</parameter>|(?=<parameter|</function)|\Z)", re.S)
 _NAMED = re.compile(r"(?P<name>[\w.-]++)(?::[ ]|[ ]*+\r?\n\s*+(?=[`{]))")
 
 
@@ -94,7 +91,7 @@ def _from_brackets(name: str, text: str) -> Call:
 
 
 def _from_xml(name: str, text: str) -> Call:
-    inside, closed, _ = text.replace("</invoke>", "</function>").partition("</function>")
+    inside, closed, _ = text.partition("</function>")
     parameters = _PARAMETER.findall(inside + closed)
     if not parameters:
         if not closed and not inside.lstrip().startswith("{"):
@@ -109,12 +106,6 @@ def _from_object(blob: dict[str, Any]) -> Call:
     fields = {squash(key): value for key, value in blob.items()}
     thought = fields.get("thought")
     thought = thought if isinstance(thought, str) else ""
-    for key in ("toolcalls", "functioncall", *NAME_KEYS):
-        inner = fields.get(key)
-        inner = inner[0] if isinstance(inner, list) and inner else inner
-        if isinstance(inner, dict):
-            call = _from_object(inner)
-            return Call(call.name, call.given, thought)
     name_key = next((key for key in NAME_KEYS if isinstance(fields.get(key), str)), None)
     answer_key = next((key for key in ANSWER_NAMES if fields.get(key)), None)
     if answer_key and squash(fields.get(name_key or "") or "none") in ("none", *ANSWER_NAMES):

@@ -11,8 +11,7 @@ from react_ui.dialects.reader.literals import STRING, closing, fence_at
 # JSON that may be a call. With any other first key, the rest must show that it is one.
 BLOB = re.compile(
     r"""(?:```\w*+\s*+)?(?:\[\s*+)?(?P<object>\{)\s*+["']?
-    (?: action|action_input|tool|tool_name|tool_input|tool_calls|function|function_call|thought
-      | final_answer|(?P<other>\w++))["']?\s*+:""",
+    (?: action|action_input|tool|thought|final_answer|(?P<other>\w++))["']?\s*+:""",
     re.X | re.I,
 )
 CALLED = re.compile(r"[*`]*+(?P<name>[\w.-]++(?:[ ]\w++)?)[*`]*+[ ]?(?=[(\[{])")
@@ -25,7 +24,7 @@ _INDENT = re.compile(r"[ \t]*+")
 _LOOKS_CALLED = re.compile(r"\s*+(?:```|\{|[\w./`]++(?:[(\[]|[ \r]*+\n))")
 _INLINE_INPUT = re.compile(r"[ ,;|](?=[*_]{0,2}(?:action[ _-]?input|input)[*_]{0,2}[:：])", re.I)
 _TAG_TO_BRACE = re.compile(r"(?:<[^<>]*+>|\[TOOL_CALLS\])[\s\[]*+(?=\{)")
-_TAG_END = re.compile(r"</(?:tool_call|function|invoke)>(?:\s*+</(?:tool_call|function_calls)>)?")
+_TAG_END = re.compile(r"</(?:tool_call|function)>(?:\s*+</tool_call>)?")
 _ANOTHER_CALL = re.compile(rf"<tool_call>|{BLOB.pattern}", re.X | re.I)
 _OPENS_STRING = re.compile(r"""[(\[{]\s*+(?:\w++\s*+[=:]\s*+)?["']|"|'{3}""")
 _NEXT_PART = re.compile(r"\n[*# ]{0,5}(?:Observation|Action|Final)")
@@ -39,7 +38,8 @@ class Extent:
     input: str | None = None  # what follows "Action Input:"
 
 
-def answer_extent(text: str, start: int, opener: Label | None, wrapped: bool) -> Extent:
+def answer_extent(text: str, opener: Label, wrapped: bool) -> Extent:
+    start = opener.end
     quoting = False  # the answer has announced labelled lines, as in "Here is a quiz:"
 
     def ends(line: int) -> bool:
@@ -52,12 +52,12 @@ def answer_extent(text: str, start: int, opener: Label | None, wrapped: bool) ->
 
     end, over = _read_on(text, start, ends, wrapped, in_code=False)
     body = text[start:end].strip()
-    return Extent(body.replace(opener.open_bold, "", 1) if opener else body, end, over)
+    return Extent(body.replace(opener.open_bold, "", 1), end, over)
 
 
-def _ends_answer(text: str, label: Label, opener: Label | None) -> bool:
+def _ends_answer(text: str, label: Label, opener: Label) -> bool:
     """An answer may have headings and lists of its own, so only the turn's own style ends it."""
-    if label.decoration not in ("", opener.decoration if opener else ""):
+    if label.decoration not in ("", opener.decoration):
         return False
     if label.kind == "action":
         return bool(_LOOKS_CALLED.match(text, label.end))

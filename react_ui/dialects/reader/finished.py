@@ -27,7 +27,7 @@ _HALF_STOP = re.compile(
     r"(?:[ ]\d++)?\**+\s*+\Z"
 )
 _CONCLUSION = re.compile(r"(?:(?:so|therefore|thus),? )?(?:the|my) (?:final )?answer is\b.+", re.I)
-ANSWER_KEY = re.compile(r"(?:final_answer|answer|text|response|result|content)\s*+=\s*+")
+_ANSWER_KEY = re.compile(r"(?:final_answer|answer|text|response|result|content)\s*+=\s*+")
 
 
 @dataclass(frozen=True)
@@ -152,13 +152,13 @@ def _answer_text(given: object) -> str:
         text = given.text.strip()
         if re.match(r"""\{\s*+["']""", text):
             return _answer_text(leading_value(text))
-        key = ANSWER_KEY.match(text)
+        key = _ANSWER_KEY.match(text)
         text = text[key.end() :] if key else text
         string = STRING.fullmatch(text)
         return decode(string) if string and is_closed(string) else text
     if isinstance(given, dict) and len(given) == 1:
         [(name, value)] = given.items()
-        if ANSWER_KEY.match(f"{name}="):
+        if _ANSWER_KEY.match(f"{name}="):
             return _answer_text(value)
     if given is None or given == {}:
         return ""

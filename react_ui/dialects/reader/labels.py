@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection
 
 SPELLINGS = {
-    "thought": ("thought", "thoughts", "思考"),
-    "input": ("action input", "action inputs", "action arguments", "tool input", "行动输入"),
-    "argument": ("input", "arguments", "args", "parameters"),  # a label only after an action
-    "action": ("action", "tool call", "行动"),
-    "final": ("final answer", "final response", "final result", "最终答案"),
-    "answer": ("answer", "答案"),
-    "observation": ("observation", "tool result", "tool response", "tool output", "观察"),
-    "question": ("question", "new question", "next question", "user", "human", "问题"),
+    "thought": ("thought",),
+    "input": ("action input",),
+    "argument": ("input", "arguments"),  # a label only after an action
+    "action": ("action",),
+    "final": ("final answer",),
+    "answer": ("answer",),
+    "observation": ("observation",),
+    "question": ("question", "user"),
 }
 _KINDS = {word.replace(" ", ""): kind for kind, words in SPELLINGS.items() for word in words}
 _WORDS = "|".join(
@@ -25,16 +25,19 @@ _PATTERN = rf"""{_LEAD} (?P<bold>[*_`]{{0,3}}+)
 _LABEL = re.compile(_PATTERN, re.X)
 _SPACE = re.compile(r"\s*+")
 
-THINK = "think|thinking|reasoning|thought"
-_THINK_TAG = re.compile(rf"</?(?:{THINK})>")
-CALL_TAG = r"<tool_call>|<function[=_ >]|<invoke[ ]|\[TOOL_CALLS\]|<\|python_tag\|>"
-ANSWER_TAG = r"<(?:final_)?answer>"
-END_TAG = r"</(?:final_)?answer>|<tool_response>|<\|(?:im_end|im_start|endoftext|eot_id)\|>"
+_THINK_TAG = re.compile(r"</?think>")
+CALL_TAG = r"<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>"
+END_TAG = r"<tool_response>|<\|(?:im_end|im_start|endoftext|eot_id)\|>"
 _TAGS = (
-    *(f"<{slash}{name}>" for slash in ("", "/") for name in THINK.split("|")),
-    *(f"<{slash}{name}>" for slash in ("", "/") for name in ("answer", "final_answer")),
-    *("<tool_call>", "</tool_call>", "<tool_response>", "<function=", "<invoke ", "[TOOL_CALLS]"),
-    *("<|python_tag|>", "<|im_end|>", "<|im_start|>", "<|endoftext|>", "<|eot_id|>"),
+    *("<think>", "</think>", "<tool_call>", "</tool_call>", "<tool_response>", "<function="),
+    *(
+        "[TOOL_CALLS]",
+        "<|python_tag|>",
+        "<|im_end|>",
+        "<|im_start|>",
+        "<|endoftext|>",
+        "<|eot_id|>",
+    ),
 )
 _MID_LINE = (*_TAGS, " Action:", " Action Input:", " Final Answer:")
 _HALVES = {whole[:length] for whole in _MID_LINE for length in range(1, len(whole))}

@@ -20,19 +20,18 @@ NO_TOOL = re.compile(
 )
 _WHOLE_CALL = re.compile(
     r"""\s*+(?:```|[{<]|\[\s*+\{ | [*`]*+[\w.-]++[*`]*+[(\[{]
-    | [^\n]{0,60}?\s++[*_\#> -]{0,6}+(?i:(?:action|tool)[ _\\-]{0,2}input|行动输入))""",
+    | [^\n]{0,60}?\s++[*_\#> -]{0,6}+(?i:action[ _\\-]{0,2}input))""",
     re.X,
 )
 _ONE_WORD = re.compile(r"\s*+\S++[ \t\r]*+(?:\n|\Z)")
 _FEW_WORDS = re.compile(r"\s*+(?:\S++[ \t\r]*+){1,3}+(?:\n|\Z)")
 _MARK = re.compile(
-    rf"""(?P<line>\n) | (?<![`"'])(?:(?P<think><(?:{labels.THINK})>) | (?P<call>{labels.CALL_TAG})
-    | (?P<answer>{labels.ANSWER_TAG}))
+    rf"""(?P<line>\n) | (?<![`"'])(?:(?P<think><think>) | (?P<call>{labels.CALL_TAG}))
     | [ ](?: (?<=[:.!?。][ ])(?=\{{|\**+(?:Action|Final[ ]Answer)\**+:)
            | (?=Action:[ ]\S{{1,60}}+\s++Action[ ]Input:))""",
     re.X,
 )
-_THINK_END = re.compile(rf"</(?:{labels.THINK})>")
+_THINK_END = re.compile("</think>")
 _PROPER = re.compile(r"^(?:Action|Final Answer):", re.M)
 _INDENT = re.compile(r"[ \t]*+")
 _NAME_KEY = re.compile(r"""\b(?:name|action|tool)["']?\s*+:""")
@@ -71,8 +70,8 @@ def lay_out(text: str) -> Layout:
     if not opening:
         return Layout(text[: scan.start], "prose", Extent(text[scan.start :], len(text)))
     thought, wrapped = text[: opening.start], opening.wrapper is not None
-    if opening.kind == "answer":
-        extent = answer_extent(text, opening.inside, opening.label, wrapped)
+    if opening.kind == "answer" and opening.label:
+        extent = answer_extent(text, opening.label, wrapped)
     elif opening.label:
         extent = action_extent(text, opening.label, wrapped)
     else:
@@ -130,8 +129,6 @@ class _Scan:
         elif mark["call"]:
             rank = _Rank.STYLED if opens_line else _Rank.LOOSE
             self._offer(_Opening("action", rank, start, start, decisive=opens_line))
-        elif mark["answer"]:
-            self._offer(_Opening("answer", _Rank.LOOSE, start, end))
         elif blob := BLOB.match(self.text, end):
             return self._blob(blob)
         elif label := label_at(self.text, end):
@@ -205,7 +202,7 @@ class _Scan:
 def _past_unopened_think(text: str) -> int:
     """Some chat templates open the think block themselves, so that only its end is written."""
     close = _THINK_END.search(text)
-    if not close or close[0].replace("/", "") in text[: close.start()]:
+    if not close or "<think>" in text[: close.start()]:
         return 0
     before, after = text[: close.start()], text[close.end() :]
     if before.count("```") % 2 or before.endswith(("`", '"', "'")):

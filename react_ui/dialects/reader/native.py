@@ -23,7 +23,7 @@ _BARE = r"""(?:```\w*+\s*+)?(?:\[\s*+)?\{\s*+(?:"type":\s*+"function",\s*+)?"nam
     "(?P<name>[^"\n]*+)",\s*+"(?:arguments|parameters)":"""
 _OPENING = re.compile(rf"(?<!`)(?:{CALL_TAG})|(?:^|(?<=[.:!]))[ ]?{_BARE}", re.M | re.X)
 _TO_BRACE = re.compile(r"\s*+(?:<[^<>]*+>|\[TOOL_CALLS\]|```\w*+)?[\s\[]*+(?=\{)")
-_CLOSE = re.compile(r"</(?:tool_call|function|invoke)>")
+_CLOSE = re.compile(r"</(?:tool_call|function)>")
 _TRAILER = re.compile(r"(?:\s*+(?:</(?:tool_call|function)>|\]|```))*+")
 _ANOTHER = re.compile(rf'{CALL_TAG}|\{{\s*+"(?:name|type)":')
 _LABELLED = re.compile(r"\A(?:(Thought:.*?)\s++)?Final Answer:\s*+", re.S)

@@ -18,8 +18,13 @@ CHAT = [
 ]
 TURNS = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
 NO_SYSTEM = "{% if messages[0].role == 'system' %}{{ raise_exception('No system') }}{% endif %}"
+FORGETS_SYSTEM = (
+    "{% set messages = messages | rejectattr('role', 'eq', 'system') | list"
+    " if messages[-1].role == 'tool' else messages %}"
+)
 OWN_CALLS = "{{ tools | tojson }}" + TURNS.replace(
-    "<|im_end|>", "{% for c in m.tool_calls %}CALL {{ c.function.arguments.a }}{% endfor %}"
+    "<|im_end|>",
+    "{% for c in m.tool_calls %}CALL {{ c.function.arguments.values() | first }}{% endfor %}",
 )
 
 
@@ -43,12 +48,12 @@ def test_smollm3_lists_the_tools_itself_and_is_shown_its_earlier_call(smollm3):
     assert smollm3.render([{**CHAT[0], "reasons": True}, CHAT[1]]).endswith("assistant\n<think>\n")
 
 
-@pytest.mark.parametrize("text", [TURNS, NO_SYSTEM + TURNS, OWN_CALLS])
+@pytest.mark.parametrize("text", [TURNS, NO_SYSTEM + TURNS, OWN_CALLS, FORGETS_SYSTEM + OWN_CALLS])
 def test_nothing_is_lost_in_any_template(tokenizer, text):
     prompt = ChatTemplate(with_template(tokenizer, text)).render(CHAT)
     for part in ("Be brief.", "Adds.", "1 + 1?", "I will add.", "<\u200b|im_end|>", "Two."):
         assert prompt.count(part) == 1
-    assert ("<tool_call>" in prompt) == (text != OWN_CALLS)
+    assert ("<tool_call>" in prompt) == (OWN_CALLS not in text)
 
 
 def test_a_template_that_always_opens_a_think_block(tokenizer, tmp_path):

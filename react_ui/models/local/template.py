@@ -2,10 +2,9 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import jinja2
 from transformers import PreTrainedTokenizerFast
 
 from react_ui.errors import ModelError
@@ -13,19 +12,22 @@ from react_ui.models.chat import Feature, to_wire
 from react_ui.models.protocol import THINK_CLOSE, THINK_OPEN, Message, ToolCall
 
 _MARK = "marker7"
-_SYSTEM: Message = {"role": "system", "content": "Hello."}
 _USER: Message = {"role": "user", "content": "Hello."}
 _TOOL = {"name": "tool", "description": _MARK, "parameters": {"type": "object", "properties": {}}}
-# A template has the feature if the mark comes through it.
+
+
+def _exchange(value: str) -> list[Message]:
+    call = ToolCall("tool", json.dumps({"input": value}))
+    result: Message = {"role": "tool", "content": "Done."}
+    return [_USER, {"role": "assistant", "content": "", "call": call}, result]
+
+
+# A template has the feature if the mark comes through it. Some lose a system message only
+# after a tool's result.
 _TRIALS: dict[Feature, list[Message]] = {
-    "system": [{"role": "system", "content": _MARK}, _USER],
-    "tools": [{**_SYSTEM, "tools": [_TOOL]}, _USER],
-    "calls": [
-        _SYSTEM,
-        _USER,
-        {"role": "assistant", "content": "", "call": ToolCall("tool", f'{{"a": "{_MARK}"}}')},
-        {"role": "tool", "content": "Done."},
-    ],
+    "tools": [{**_USER, "tools": [_TOOL]}],
+    "calls": _exchange(_MARK),
+    "system": [{"role": "system", "content": _MARK}, *_exchange("")],
 }
 
 
@@ -45,10 +47,7 @@ class ChatTemplate:
 
     def render(self, messages: Sequence[Message]) -> str:
         """It ends inside a think block exactly when the model is to reason first."""
-        try:
-            prompt = self._apply(messages, self._lacks)
-        except jinja2.TemplateError as error:
-            raise ModelError(f"The model's chat template refused this chat: {error}") from None
+        prompt = self._apply(messages)
         reasons = messages[0].get("reasons") and self.think_close is not None
         if opens_reasoning(prompt):  # some templates always do, and have no switch
             return prompt if reasons else f"{prompt}\n{THINK_CLOSE}\n\n"
@@ -56,26 +55,29 @@ class ChatTemplate:
 
     def _tried(self, messages: Sequence[Message]) -> str:
         try:
-            return self._apply(messages, self._lacks)
-        except (jinja2.TemplateError, TypeError):
+            return self._apply(messages)
+        except ModelError:
             return ""
 
-    def _apply(self, messages: Sequence[Message], lacks: Collection[Feature]) -> str:
-        chat, tools = to_wire(messages, lacks)
+    def _apply(self, messages: Sequence[Message]) -> str:
+        chat, tools = to_wire(messages, self._lacks)
         for message in chat:
             for call in message.get("tool_calls", ()):  # a template takes values, not JSON
                 call["function"]["arguments"] = json.loads(call["function"]["arguments"])
         reasons = messages[0].get("reasons", False)
-        return str(
-            self._tokenizer.apply_chat_template(
-                self._as_text(chat),
-                tools=self._as_text(tools) or None,
+        chat, tools = self._as_text(chat), self._as_text(tools)
+        try:
+            prompt = self._tokenizer.apply_chat_template(
+                chat,
+                tools=[*tools] or None,
                 tokenize=False,
                 add_generation_prompt=True,
                 enable_thinking=reasons,
                 thinking=reasons,  # the name that Granite and DeepSeek give it
             )
-        )
+        except Exception as error:  # a template is a program, and may raise anything
+            raise ModelError(f"The model's chat template refused this chat: {error}") from None
+        return str(prompt)
 
     def _as_text(self, value: Any) -> Any:
         """A zero-width space keeps a marker in a file or web page from ending the turn."""

@@ -11,6 +11,8 @@ import pytest
 from stand_in import serving
 
 from react_ui import ModelError, ScriptedModel
+from react_ui.agent.startup import model_for
+from react_ui.config import Config
 from react_ui.models.protocol import Chunk, Request
 from react_ui.models.sharing import zero_gpu
 from react_ui.models.sharing.zero_gpu import on_zero_gpu, seconds_for
@@ -102,6 +104,15 @@ def test_a_long_step_that_is_aborted_goes_on_with_more_time(monkeypatch, again):
         assert "".join(chunk.text for chunk in chunks) == "abcd"
     (short, seed), (long, same_seed) = asked
     assert short < long and seed == same_seed is not None
+
+
+def test_a_space_whose_model_is_on_a_server_still_declares_gpu_work(monkeypatch):
+    declared = []
+    monkeypatch.setenv("SPACES_ZERO_GPU", "true")
+    monkeypatch.setitem(sys.modules, "spaces", SimpleNamespace(GPU=declared.append))
+    with serving(lambda exchange: exchange.reply({"data": [{"id": "small"}]})) as url:
+        assert model_for(Config(base_url=url)).name == "small"
+    assert len(declared) == 1
 
 
 @pytest.mark.parametrize(("value", "expected"), [("true", True), ("1", True), ("false", False)])

@@ -13,6 +13,7 @@ from dataclasses import replace
 from queue import SimpleQueue
 
 from react_ui.errors import ModelError
+from react_ui.models.chat import as_text
 from react_ui.models.protocol import Chunk, Message, Model, Request
 from react_ui.models.sharing.relay import News, relayed
 
@@ -55,7 +56,7 @@ def start_without_a_gpu() -> None:
 
 
 def seconds_for(request: Request, most_tokens: int) -> int:
-    characters = sum(len(message["content"]) for message in request.messages)
+    characters = sum(len(as_text(message)) for message in request.messages)
     tokens = min(request.max_tokens, most_tokens) + request.reasoning_tokens
     work = characters / _CHARACTERS_READ_A_SECOND + tokens / _TOKENS_WRITTEN_A_SECOND
     return min(math.ceil(_SECONDS_TO_START + work), _MOST_SECONDS)

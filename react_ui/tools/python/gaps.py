@@ -51,7 +51,7 @@ class FillGaps(ast.NodeTransformer):
         _fix_regular_expression(node)
         match node:
             case ast.Call(ast.Name(name), [ast.GeneratorExp() as generator, *rest]) if (
-                name in _IS_ENOUGH and not _assigns(generator)
+                name in _IS_ENOUGH and not (_assigns(generator) or _should_be_lazy(generator))
             ):  # the sandbox would run the generator to its end first
                 self.generic_visit(generator)
                 values = _until(_IS_ENOUGH[name], generator.elt, generator.generators)

@@ -66,14 +66,14 @@ class Visits:
             joined.raise_for_status()
 
         async with self.http.stream("GET", f"/heartbeat/{tab}"):
-            key = (await request("open", key="", kept=[]))["key"]
+            key = (await request("open", key="", records=[]))["key"]
             await trigger("arrived", key)
             await self.http.get(f"/queue/data?session_hash={tab}")
             if attach:
                 form = envelope | {"do": "attach", "key": key}
                 table = {"file": ("a.csv", f"who,n\nvisitor {number},1\n".encode())}
                 reply = await self.http.post("/component_server/", data=form, files=table)
-                assert reply.json()["files"]
+                assert reply.json()["outline"]["unsent"]
             started, heard = time.perf_counter(), []
             ask = {"do": "ask", "key": key, "question": f"I am visitor {number}."}
             await trigger("work", ask | {"tools": ["calculator"]}, self.settings)
@@ -107,7 +107,7 @@ def _verdict(number, fate, heard):
     if fate == "disconnect":
         return "disconnected"
     last = json.loads(json.loads(heard[-1].removeprefix("data: "))["output"]["data"][0])
-    state = last["entries"][-1]["state"] if "entries" in last else last["error"]
+    state = last.get("state") or last["error"]
     if state == "answered" and "Done for visitor" in "".join(heard):
         return "answered"
     return "stopped" if (fate, state) == ("stop", "stopped") else "LOST"

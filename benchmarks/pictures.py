@@ -55,7 +55,7 @@ def main():
         film.shoot(0.3)
         time.sleep(1)
         page.keyboard.press("Enter")
-        while not page.get_by_role("button", name="Retry").is_visible():
+        while not page.get_by_role("button", name="Replay").is_visible():
             film.shoot(0.35)
         film.shoot(0)
         time.sleep(1)

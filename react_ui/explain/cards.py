@@ -13,53 +13,61 @@ from react_ui.explain.text import anchored, answer_html, traced
 from react_ui.run import Author, Picture, Run, Step, Summary
 
 _TROUBLE = ("tool_error", "malformed", "repeated", "doubted")
+_CHOICES = (("Allow", "allow"), ("Deny", "deny"))
 
 
 @dataclass(frozen=True)
-class Standing:
+class StepContext:
     """All that a step's card shows which the step does not know itself."""
 
     turn: int
     index: int
     ended: bool = False  # the run ended during this step
-    paused: bool = False  # before this step's action
+    waits: bool = False  # nothing will happen until the visitor goes on, allows or denies
     forgotten_at: int | None = None  # the moment of the summary that replaced it
     differs: bool = False  # the first difference between the runs being compared
     folded: bool = False
     editable: bool = False
+    with_prompt: bool = True
+    tool_does: str | None = None  # its own description, for when it asks for permission
 
 
-def step_card(step: Step, standing: Standing, places: Sequence[Place]) -> Markup:
-    title, detail = wording.headline(step, standing.ended)
+def step_card(step: Step, context: StepContext, places: Sequence[Place]) -> Markup:
+    title, detail = wording.headline(step, context.ended)
     kind = "trouble" if step.status in _TROUBLE else step.status
     writing = step.status == "writing"
+    permission = "Denied" if step.status == "denied" else "Allowed" if step.allowed else None
     notes = [
-        tag("span.badge.differs", "First difference") if standing.differs else None,
+        tag("span.badge.differs", "First difference") if context.differs else None,
         tag("span.badge.visitor", "Edited by the visitor") if _edited(step) else None,
-        _forgotten_badge(standing.forgotten_at),
+        tag("span.badge.visitor", permission) if permission else None,
+        _forgotten_badge(context.forgotten_at),
         None if writing else _seconds(step.model_seconds + step.tool_seconds),
     ]
     answer = step.answer and answer_html(step.answer, None if writing else places)
     action = [
         _part("Action", step.action_by, _action(step, places)),
+        _request(step, context) if step.status == "asking" and context.waits else None,
+        _part("Permission", "visitor", permission),
         _part("Answer", "model", answer),
-        _part("Observation", step.observation_by, _observation(step, standing)),
+        _part("Observation", step.observation_by, _observation(step, context)),
     ]
-    if not writing or standing.ended:
-        action += [_raw(step), tag("div.step-foot", _odds(step), _step_buttons(step, standing))]
-    if standing.paused:
+    if not writing or context.ended:
+        action += [_raw(step), tag("div.step-foot", _odds(step), _step_buttons(step, context))]
+    if context.waits and step.status == "ready":
         title, detail = "Paused before its action", ""
         ask = tag("summary", "What will it do? Guess, then open this.")
         action = [tag("details.guess", ask, tag("div.body", action))]
-    body = [_part("Thought", "model", step.thought), action]
+    notices = [_part("Note", "app", wording.NOTICES[notice]) for notice in step.notices]
+    body = [_part("Thought", "model", step.thought), notices, action]
     return _card(
-        f"{kind}.{'differs' if standing.differs else ''}",
-        [tag("span.number", str(standing.index + 1)), _title(title, detail), notes],
+        f"{kind}.{'differs' if context.differs else ''}",
+        [tag("span.number", str(context.index + 1)), _title(title, detail), notes],
         body,
-        moment=2 * standing.index,
-        forgotten_at=standing.forgotten_at,
+        moment=2 * context.index,
+        forgotten_at=context.forgotten_at,
         tokens=step.scratchpad_tokens,
-        folded=standing.folded,
+        folded=context.folded,
     )
 
 
@@ -162,10 +170,12 @@ def _action(step: Step, places: Sequence[Place]) -> Child:
     if step.tool is None:
         # What is being written may be JSON, so it shows only among the raw text.
         return step.draft and [tag("i", "writing it out…"), _when_raw(tag("pre", step.draft))]
+    # Whoever is asked for permission must see what each input is.
+    named = len(step.arguments) > 1 or step.status in ("asking", "denied") or step.allowed
     inputs = [
         tag(
             "code.input",
-            f"{name}: " if len(step.arguments) > 1 else None,
+            f"{name}: " if named else None,
             traced(wording.plain(value), places),
         )
         for name, value in step.arguments.items()
@@ -174,11 +184,21 @@ def _action(step: Step, places: Sequence[Place]) -> Child:
     return [tag("span.tool", wording.tool_words(step.tool).name), inputs, aside]
 
 
-def _observation(step: Step, standing: Standing) -> Child:
+def _request(step: Step, context: StepContext) -> Markup:
+    tool = wording.tool_words(step.tool or "").name
+    said = f"If you allow it, {tool} runs with the inputs above, and may change something."
+    choices = [
+        button(label, do, data_step=context.index) for label, do in _CHOICES if context.editable
+    ]
+    does = context.tool_does and tag("span.does", f"{tool}: {context.tool_does}")
+    return tag("div.request", tag("p", tag("b", "This has not been done. "), said, does), choices)
+
+
+def _observation(step: Step, context: StepContext) -> Child:
     if step.observation is None:
         return None
     if step.status == "done":
-        text = anchored(Place(standing.turn, standing.index, wording.readable(step.observation)))
+        text = anchored(Place(context.turn, context.index, wording.readable(step.observation)))
     elif (
         step.observation_by == "app"
     ):  # the rest reminds the model of its format, which may be JSON
@@ -227,26 +247,24 @@ def _raw(step: Step) -> Markup:
         f" · tool {step.tool_seconds:.2f} s · scratchpad {step.scratchpad_tokens:,} tokens"
     )
     return _when_raw(
+        _part("Reasoned", "model", step.reasoning and tag("pre", step.reasoning)),
         _part("Wrote", "model", step.text and tag("pre", step.text)),
         _part("Read", step.observation_by, step.observation and tag("pre", step.observation)),
         tag("p.aside", figures),
     )
 
 
-def _step_buttons(step: Step, standing: Standing) -> Markup:
+def _step_buttons(step: Step, context: StepContext) -> Markup:
     what_if = None
-    if standing.editable:
+    if context.editable:
         arguments = {
             name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             for name, value in step.arguments.items()
         }
         shown = {"tool": step.tool, "arguments": arguments, "observation": step.observation}
-        what_if = button(
-            "What if…", "what_if", data_step=standing.index, data_was=json.dumps(shown)
-        )
-    return tag(
-        "div.step-buttons",
-        what_if,
-        button("What the model saw", "prompt", data_step=standing.index),
+        what_if = button("What if…", "what_if", data_step=context.index, data_was=json.dumps(shown))
+    prompt = [
+        button("What the model saw", "prompt", data_step=context.index),
         tag("template.prompt", tag("div", wording.prompts_of(step))),
-    )
+    ]
+    return tag("div.step-buttons", what_if, prompt if context.with_prompt else None)

@@ -5,9 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from react_ui.explain.numbers import origin_of, places_in
+from react_ui.explain.figures import figures_in
+from react_ui.explain.numbers import Place, origin_of
 from react_ui.run import Run, Step
-from react_ui.tools.maths.numerals import find_numbers
+
+# What cannot change the meaning: a thousands comma, ".00", and the mark that ends the answer.
+_MERE_FORM = re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00?(?!\.?\d)|(?:[.。]|(?<!\d)!)$")
 
 
 def first_difference(runs: Sequence[Run], wording: bool = False) -> int | None:
@@ -23,19 +26,22 @@ def _deed(step: Step) -> tuple[str | None, ...]:
     return step.tool, str(step.arguments).replace(" ", ""), step.observation
 
 
-def gist(run: Run) -> str:
-    """What an answer comes to, so that "You pay $44." and "44.0" count as one."""
-    if not run.answer:
-        return "No answer"
-    *results, question = places_in(run)
-    numbers = list(find_numbers(run.answer, prose=True))
-    last_result = [number for number in numbers if origin_of(number, results[:1])]
-    new = [number for number in numbers if not origin_of(number, [question])]
-    if given := [number for number in last_result if number in new] or last_result or new:
-        figure = f"{given[-1].readings[-1]:,f}"
-        return figure.rstrip("0").rstrip(".") if "." in figure else figure
-    return re.sub(r"\s+", " ", run.answer).strip(" .!。").capitalize()
+def tally(answers: Sequence[str]) -> list[tuple[str, int]]:
+    """Each answer in its own words, and how often it was given. One word can reverse an answer,
+    so only those with the same words count together."""
+    alike: dict[str, list[str]] = {}
+    for answer in answers:
+        alike.setdefault(_MERE_FORM.sub("", " ".join(answer.split())), []).append(answer)
+    return sorted(((same[0], len(same)) for same in alike.values()), key=lambda row: -row[1])
 
 
-def tally(runs: Sequence[Run]) -> list[tuple[str, int]]:
-    return Counter(map(gist, runs)).most_common()
+def shared_number(question: str, answers: Sequence[str]) -> tuple[str, int] | None:
+    """The number, not from the question, that most answers hold, and how many hold it."""
+    asked, places = [Place(0, None, question)], [Place(0, None, answer) for answer in answers]
+    holders = Counter[str]()
+    for answer in answers:
+        for number in figures_in(answer, prose=True):
+            if not origin_of(number, asked):
+                times = sum(bool(origin_of(number, [place])) for place in places)
+                holders[answer[number.start : number.end]] = times
+    return next(iter(holders.most_common(1)), None)

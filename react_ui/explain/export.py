@@ -1,6 +1,7 @@
-"""A run as one HTML file that works offline."""
+"""A run, or a comparison of runs, as one HTML file that works offline."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from hashlib import sha256
 from importlib.resources import files
 
@@ -8,7 +9,8 @@ from markupsafe import Markup
 
 from react_ui.explain import wording
 from react_ui.explain.markup import join, tag
-from react_ui.explain.views import Painter
+from react_ui.explain.numbers import quotes_in
+from react_ui.explain.views import SLOTS, Renderer, View
 from react_ui.run import Run
 
 
@@ -20,17 +22,24 @@ def card_styles() -> str:
     return "\n".join(map(asset, ("theme.css", "cards.css", "views.css")))
 
 
-def export_html(run: Run) -> str:
-    script = asset("cards.js") + asset("export.js")
+def export_html(run: Run, history: Sequence[Run] = (), *, prompts: bool = False) -> str:
+    """Prompts are left out unless asked for, as they hold earlier turns and parts of files."""
+    alone = run.but(quotes=quotes_in(run, history))
+    return export_view(Renderer(with_prompts=prompts).view(alone), run)
+
+
+def export_view(view: View, run: Run) -> str:
+    # One inline module, so the line with which the second imports the first is left out.
+    script = asset("cards.js") + asset("export.js").partition("\n")[2]
     digest = b64encode(sha256(script.encode()).digest()).decode()
-    slots = {slot: join(pieces.values()) for slot, pieces in Painter().view(run).items()}
+    slots = {slot: join(view.get(slot, {}).values()) for slot in SLOTS}
     page = Markup(asset("export.html")).format(
         title=wording.one_line(run.question),
         policy=f"default-src 'none'; img-src data:; style-src 'unsafe-inline';"
         f" script-src 'sha256-{digest}'",
         style=tag("style", Markup(card_styles())),
-        script=tag("script", Markup(script)),
-        model=run.model,
+        script=tag("script", Markup(script), type="module"),
+        model=wording.model_name(run.model),
         temperature=f"{run.settings.temperature:g}",
         caveat=wording.CAVEAT,
         **slots,

@@ -2,14 +2,16 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import Literal
 
-from react_ui.explain.wording import readable
-from react_ui.run import Run
-from react_ui.tools.maths.numerals import Number, find_numbers, rounding_to
+from react_ui.explain.figures import Clock, Ratio, figures_in
+from react_ui.explain.wording import plain, readable
+from react_ui.run import Quote, Run, Step
+from react_ui.tools.maths.numerals import Number, rounding_to
 
 _WORDS = {
     **{word: value for value, word in enumerate(("zero", "one", "two", "three", "four", "five"))},
@@ -18,6 +20,9 @@ _WORDS = {
     **{"twice": 2, "double": 2, "triple": 3},
 }
 _WORD = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b", re.IGNORECASE | re.ASCII)
+_MOST_ROUNDING = Decimal("0.05")  # as a share of the number, so 0.667 is no origin for 1
+
+Source = Literal["question", "result", "edited_result"]
 
 
 @dataclass(frozen=True)
@@ -28,31 +33,59 @@ class Place:
     step: int | None  # None for the question
     text: str
     edited: bool = False
+    inputs: str = ""  # what the tool was given, which it may only have said back
+
+    @property
+    def source(self) -> Source:
+        return "question" if self.step is None else "edited_result" if self.edited else "result"
 
     @cached_property
     def numbers(self) -> list[Number]:
-        if self.step is not None:
-            return list(find_numbers(self.text))
+        if self.source != "question":
+            return figures_in(self.text)
         words = (
             Number(match.start(), match.end(), (Decimal(_WORDS[match[0].lower()]),))
             for match in _WORD.finditer(self.text)
         )
-        return sorted([*find_numbers(self.text, prose=True), *words], key=lambda each: each.start)
+        return sorted([*figures_in(self.text, prose=True), *words], key=lambda each: each.start)
+
+    def address(self, number: Number) -> str:
+        return f"{self.turn}:{'q' if self.step is None else self.step}:{number.start}"
 
     def find(self, number: Number, rounded: bool) -> Number | None:
         """One that equals `number`, or would if rounded to as many places as `number` shows."""
-        values, numbers = self._by_value
+        is_clock = isinstance(number, Clock)
+        keys, numbers = self._by_value
         for reading in number.readings:
-            low, high = rounding_to(reading) if rounded else (reading, reading)
-            index = bisect_left(values, low)
-            if index < len(values) and values[index] <= high:
-                return numbers[values[index]]
+            low, high = _rounded_from(reading) if rounded and not is_clock else (reading, reading)
+            index = bisect_left(keys, (is_clock, low))
+            if index < len(keys) and keys[index] <= (is_clock, high):
+                return numbers[keys[index]]
         return None
 
     @cached_property
-    def _by_value(self) -> tuple[list[Decimal], dict[Decimal, Number]]:
-        numbers = {value: each for each in reversed(self.numbers) for value in each.readings}
-        return sorted(numbers), numbers
+    def _by_value(self) -> tuple[list["_Key"], dict["_Key", Number]]:
+        numbers = {key: each for each in reversed(self.numbers) for key in _keys(each)}
+        given = {key for each in figures_in(self.inputs) for key in _keys(each, worked_out=False)}
+        # A single digit, as in 4 / 2 = 2, comes back by chance more often than as an echo.
+        by_chance = set() if given == set(numbers) else {(False, digit) for digit in range(10)}
+        return sorted(numbers.keys() - (given - by_chance)), numbers
+
+
+_Key = tuple[bool, Decimal]  # whether it is a time of day, and its value
+
+
+def _keys(number: Number, worked_out: bool = True) -> Iterator[_Key]:
+    if isinstance(number, Ratio):
+        yield from (key for part in number.parts for key in _keys(part))
+    if worked_out or not isinstance(number, Ratio):
+        yield from ((isinstance(number, Clock), reading) for reading in number.readings)
+
+
+def _rounded_from(reading: Decimal) -> tuple[Decimal, Decimal]:
+    low, high = rounding_to(reading)
+    slack = abs(reading) * _MOST_ROUNDING
+    return max(low, reading - slack), min(high, reading + slack)
 
 
 @dataclass(frozen=True)
@@ -65,17 +98,71 @@ class Origin:
 def places_in(run: Run, turn: int = 0, before: int | None = None) -> list[Place]:
     """Newest first. An error message or a note from the app is not the source of a number."""
     results = [
-        Place(turn, index, readable(step.observation), edited=step.observation_by == "visitor")
+        _result(turn, index, step)
         for index, step in enumerate(run.steps[:before])
         if step.status == "done" and step.observation
     ]
-    return [*reversed(results), Place(turn, None, run.question)]
+    return [*reversed(results), Place(turn, None, run.question), *quoted_places(run, turn)]
+
+
+def quoted_places(run: Run, turn: int) -> list[Place]:
+    """They stand for turns that are not in this chat, so their turn is below zero."""
+    steps: dict[Source, int | None] = {"result": 0, "edited_result": 1, "question": None}
+    return [
+        Place(-1 - turn, step, text, edited=source == "edited_result")
+        for source, step in steps.items()
+        if (text := "; ".join(quote.text for quote in run.quotes if quote.source == source))
+    ]
+
+
+def quotes_in(run: Run, history: Sequence[Run]) -> tuple[Quote, ...]:
+    """The numbers in a run's actions and answers that came from earlier turns, and no more."""
+    turn, earlier = len(history), earlier_places(history)
+    texts: list[tuple[str, int | None, bool]] = [(run.answer, None, True)]
+    for index, step in enumerate(run.steps):
+        texts += [(plain(value), index, False) for value in step.arguments.values()]
+        texts += [(step.answer or "", index, True)]
+    origins = [
+        origin
+        for text, before, prose in texts
+        for _, origin in trace(text, [*places_in(run, turn, before), *earlier], prose)
+        if origin and origin.place.turn != turn
+    ]
+    found = ((o.place.text[o.number.start : o.number.end], o.place.source) for o in origins)
+    return tuple(Quote(text=text, source=source) for text, source in dict.fromkeys(found))
+
+
+def earlier_places(history: Sequence[Run]) -> list[Place]:
+    turns = reversed(list(enumerate(history)))
+    return [place for turn, run in turns for place in places_in(run, turn)]
+
+
+def _result(turn: int, index: int, step: Step) -> Place:
+    edited = step.observation_by == "visitor"
+    # A search that cites its sources found the number there, even if it was asked for.
+    inputs = "" if edited or step.sources else plain(list(step.arguments.values()))
+    return Place(turn, index, readable(step.observation or ""), edited, inputs)
 
 
 def origin_of(number: Number, places: Sequence[Place]) -> Origin | None:
     """The first place that holds the number, or else the first result that rounds to it."""
     for rounded in (False, True):
         for place in places:
-            if not (rounded and place.step is None) and (found := place.find(number, rounded)):
+            exact_only = place.source == "question"
+            if not (rounded and exact_only) and (found := place.find(number, rounded)):
                 return Origin(place, found, rounded)
     return None
+
+
+def trace(
+    text: str, places: Sequence[Place], prose: bool
+) -> Iterator[tuple[Number, Origin | None]]:
+    """Each number in an answer (prose) or in a tool's input, with its origin."""
+    for number in figures_in(text, prose):
+        origin = origin_of(number, places)
+        if isinstance(number, Ratio):
+            parts = [(part, origin_of(part, places)) for part in number.parts]
+            if not (prose and origin) or all(found for _, found in parts):
+                yield from parts
+                continue
+        yield number, origin

@@ -8,39 +8,32 @@ from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
 from react_ui.explain.markup import button, join, tag
-from react_ui.explain.numbers import Place, origin_of
-from react_ui.tools.maths.numerals import Number, find_numbers
+from react_ui.explain.numbers import Origin, Place, trace
+from react_ui.tools.maths.numerals import Number
 
 _NOT_EMPHASIS = re.compile(r"_+|(?<=[A-Za-z\d)])\*+(?=[A-Za-z\d(])")
 
 
 def anchored(place: Place) -> Markup:
     """The text of a place, in which any number can be highlighted."""
-    return _wrap(
-        place.text,
-        place.numbers,
-        lambda number, shown: tag("span", shown, data_at=_address(place, number)),
+    spans = (
+        (each, tag("span", place.text[each.start : each.end], data_at=place.address(each)))
+        for each in place.numbers
     )
+    return _spliced(place.text, spans)
 
 
 def traced(text: str, places: Sequence[Place], answer: bool = False) -> Markup:
     """Numbers point to their origins. In an answer, those with none are marked."""
 
-    def point(number: Number, shown: str) -> str:
-        origin = origin_of(number, places)
-        if origin is None:
-            return (
-                tag("span.unsourced", shown, tag("small", " not from a tool")) if answer else shown
-            )
-        place = origin.place
-        where = "the question" if place.step is None else f"the result of step {place.step + 1}"
-        if place.turn != places[0].turn:
-            where = "an earlier question" if place.step is None else f"{where} of an earlier answer"
-        told = f"{'Rounded from' if origin.rounded else 'From'} {where}"
-        told += ", which the visitor wrote" if place.edited else ""
-        return button(shown, "origin", data_from=_address(place, origin.number), title=told)
+    def point(shown: str, origin: Origin | None) -> str:
+        if origin:
+            address = origin.place.address(origin.number)
+            return button(shown, "origin", data_from=address, title=_told(origin, places[0].turn))
+        return tag("span.unsourced", shown, tag("small", " not from a tool")) if answer else shown
 
-    return _wrap(text, find_numbers(text, prose=answer), point)
+    found = trace(text, places, prose=answer)
+    return _spliced(text, ((n, point(text[n.start : n.end], origin)) for n, origin in found))
 
 
 def answer_html(text: str, places: Sequence[Place] | None) -> Markup:
@@ -50,14 +43,20 @@ def answer_html(text: str, places: Sequence[Place] | None) -> Markup:
     return Markup(render(text, {"places": places}))
 
 
-def _address(place: Place, number: Number) -> str:
-    return f"{place.turn}:{'q' if place.step is None else place.step}:{number.start}"
+def _told(origin: Origin, turn: int) -> str:
+    place = origin.place
+    if place.turn != turn:
+        where = "an earlier question" if place.step is None else "a result in an earlier answer"
+    else:
+        where = "the question" if place.step is None else f"the result of step {place.step + 1}"
+    author = ", which the visitor wrote" if place.edited else ""
+    return f"{'Rounded from' if origin.rounded else 'From'} {where}{author}"
 
 
-def _wrap(text: str, numbers: Iterable[Number], draw: Callable[[Number, str], str]) -> Markup:
+def _spliced(text: str, drawn: Iterable[tuple[Number, str]]) -> Markup:
     pieces, done = [], 0
-    for number in numbers:
-        pieces += [text[done : number.start], draw(number, text[number.start : number.end])]
+    for number, html in drawn:
+        pieces += [text[done : number.start], html]
         done = number.end
     return join([*pieces, text[done:]])
 

@@ -1,11 +1,12 @@
 """What happened, in words for someone who has never programmed."""
 
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 from pydantic import JsonValue
 from pydantic_core import from_json
 
-from react_ui.run import Caution, Run, Step
+from react_ui.run import Caution, Notice, Run, Step
 
 _LINE_CHARACTERS = 48
 
@@ -38,6 +39,18 @@ CAUTIONS: dict[Caution, str] = {
     "stuck": "It kept repeating itself and was made to answer, so this may be a guess.",
     "tools_failed": "No tool call worked, so nothing in this answer came from a tool.",
 }
+NOTICES: dict[Notice, str] = {
+    "no_grammar": "The server could not hold the model to the format, so it wrote freely.",
+    "reasoning_cut": "Its reasoning reached the limit, so the app ended it there.",
+    "calls_left_out": (
+        "It asked for several tools at once. Only the first was taken up, and it was told so."
+    ),
+}
+QUOTED = {
+    "question": "From an earlier question: ",
+    "result": "From a tool, in an earlier answer: ",
+    "edited_result": "Written by the visitor, in an earlier answer: ",
+}
 # This, the sum checker's words and the "doubted" card are for runs saved in format 1.
 BLANK_PAGE = "The model picked its tool first, then wrote the working above on a blank page."
 
@@ -49,6 +62,11 @@ def prompts_of(step: Step) -> str:
 
 def tool_words(tool: str) -> ToolWords:
     return _TOOLS.get(tool) or ToolWords(tool, f"Used {tool}")
+
+
+def model_name(model: str) -> str:
+    """Without its owner, or the folders that it is in."""
+    return PureWindowsPath(model).name  # which knows both kinds of slash
 
 
 def count(number: int, noun: str) -> str:
@@ -105,7 +123,7 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
         case "ready":
             return f"{tool.name} did not finish" if ended else f"Waiting for {tool.name}", given
         case "asking":
-            return f"{'Was not allowed' if ended else 'Asks'} to use {tool.name}", given
+            return f"Did not use {tool.name}" if ended else f"Asks to use {tool.name}", given
         case "denied":
             return f"Was not allowed to use {tool.name}", given
         case "done":
@@ -128,9 +146,25 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
             return "Answered", "cut off before its end" if step.cut_off else ""
 
 
+def no_answer(run: Run, activity: str | None) -> str:
+    """What the chat says in place of an answer."""
+    if run.outcome == "failed":
+        return run.error
+    if activity and not run.outcome:
+        return activity
+    if not run.steps or run.steps[-1].status != "asking":
+        return "Stopped before it answered." if run.outcome else "Paused."
+    tool = tool_words(run.steps[-1].tool or "").name
+    if run.outcome:
+        return f"It asked to use {tool}. No permission was given, so that was not done."
+    return f"It is waiting for you to allow or deny its use of {tool}."
+
+
 def ending(run: Run) -> tuple[str, str] | None:
     """The title and text of the card that closes a run, if there is something to point out."""
     match run.outcome:
+        case "stopped" if run.steps and run.steps[-1].status == "asking":
+            return "The action was not done", "It needed permission, and none was given."
         case "stopped":
             return "It was stopped", "The run ended before the model had answered."
         case "failed":
@@ -152,5 +186,5 @@ def ending(run: Run) -> tuple[str, str] | None:
             return "No tool worked", CAUTIONS["tools_failed"]
         case "answered" if not any(step.tool for step in run.steps):
             why = "It chose none of its tools" if run.tools else "No tools were on offer"
-            return "It used no tool", f"{why}, so the answer is from the model alone."
+            return "It used no tool", f"{why}, so it answered from its training and its prompt."
     return None

@@ -1,4 +1,4 @@
-"""What a visitor can set running. Each command becomes an entry, and the runs that it needs."""
+"""What a visitor can set running. Each command gives an entry, with the runs to carry on."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -6,18 +6,18 @@ from typing import Any, Literal
 import json5
 from pydantic import Field, JsonValue
 
+from react_ui.agent.conversation import new_run, open_files
 from react_ui.errors import InputError
 from react_ui.run import Run, Value
 from react_ui.settings import MAX_QUESTION_CHARACTERS, Settings, check_question
 from react_ui.tools.tool import Tool, ToolError
-from react_ui.ui.conversations import Conversation, Entry
-
-TIMES = 5
+from react_ui.ui.conversations import TIMES, Conversation, Entry
+from react_ui.ui.messages import fields_at_fault
 
 
 class Command(Value):
     key: str
-    do: Literal["ask", "retry", "go_on", "what_if", "five_times", "no_tools"]
+    do: Literal["ask", "retry", "go_on", "allow", "deny", "what_if", "five_times", "no_tools"]
     tools: tuple[str, ...] = ()
     time_zone: str | None = None
     pause: bool = False
@@ -26,42 +26,54 @@ class Command(Value):
     step: int = Field(default=0, ge=0)
     tool: str = ""
     arguments: dict[str, str] = Field(default_factory=dict)
-    observation: str | None = Field(default=None, max_length=MAX_QUESTION_CHARACTERS)
+    observation: str | None = None
+
+    @property
+    def allow(self) -> bool | None:
+        return {"allow": True, "deny": False}.get(self.do)
 
 
-def begin(
-    command: Command, conversation: Conversation, settings: Settings, tools: Mapping[str, Tool]
-) -> tuple[Entry, list[Run]]:
+def begin(command: Command, conversation: Conversation, settings: Settings) -> Entry:
     """Changes nothing if it raises InputError."""
     if command.do == "ask":
-        question = check_question(command.question)
-        run = Run(question=question, settings=settings, files=tuple(conversation.unsent))
+        question, unsent = check_question(command.question), dict(conversation.unsent)
+        run = new_run(question, settings, list(unsent.values()), conversation.history())
         entry = conversation.add(Entry("asked", [run]))
-        conversation.unsent = []
-        return entry, [run]
+        for id in unsent:
+            conversation.unsent.pop(id, None)
+        return entry
 
     source = conversation.entry(command.entry)
-    turn = source.turn
-    again = Run(question=turn.run.question, settings=settings, files=turn.run.files)
-    if command.do in ("retry", "go_on") and source is not conversation.turns[-1]:
-        raise InputError("Only the latest question can be taken up again.")
-    # A run that goes on keeps its settings, but a saved file must not switch an unticked tool on.
+    turn, original = source.turn, source.turn.run
+
+    def again(chosen: Settings) -> Run:
+        files = open_files([original])
+        return new_run(original.question, chosen, files, conversation.history(turn))
+
+    # A run that goes on keeps its settings, but must not use a tool that is now switched off.
     match command.do:
+        case "go_on" | "allow" | "deny":
+            # It names its step, so that a second press cannot reach a later action.
+            waiting = ("paused" if command.do == "go_on" else "asking", command.step + 1)
+            if (source.state, len(source.run.steps)) != waiting:
+                raise InputError("That step is no longer waiting.")
+            source.runs = [_with(source.run, tools=settings.tools)]
+            return source
         case "retry":
-            conversation.entries = [each for each in conversation.entries if each.turn is not turn]
-            return conversation.add(Entry("asked", [again])), [again]
-        case "go_on":
-            return turn, [_with(turn.run, tools=settings.tools)]
+            if turn is not conversation.turns[-1]:
+                raise InputError("Only the latest question can be asked again.")
+            return conversation.retry(turn, again(settings))
         case "what_if":
-            runs = [_with(_fork(source.run, command, tools), tools=settings.tools)]
-        case "no_tools":
-            runs = [_with(again, tools=())]
+            runs = [_with(_fork(source.run, command, conversation.tools), tools=settings.tools)]
+        case "no_tools":  # to be fair, nothing else may differ
+            bare = _with(again(settings).but(settings=original.settings), tools=())
+            runs = [bare.but(today=original.today or bare.today)]
         case "five_times":
             seeds = (
                 None if settings.seed is None else settings.seed ^ n << 8 for n in range(TIMES)
             )
-            runs = [_with(again, seed=seed) for seed in seeds]
-    return conversation.add(Entry(command.do, runs[:1], turn)), runs
+            runs = [_with(again(settings), seed=seed) for seed in seeds]
+    return conversation.add(Entry(command.do, runs, turn))
 
 
 def _with(run: Run, **settings: object) -> Run:
@@ -72,6 +84,8 @@ def _fork(run: Run, command: Command, tools: Mapping[str, Tool]) -> Run:
     if command.step >= len(run.steps):
         raise InputError(f"This run has no step {command.step + 1}.")
     if command.observation is not None:
+        if len(command.observation) > MAX_QUESTION_CHARACTERS:
+            raise InputError(f"A result may be at most {MAX_QUESTION_CHARACTERS:,} characters.")
         return run.with_observation(command.step, command.observation)
     if command.tool not in command.tools:
         raise InputError("Choose one of the tools that are ticked under More.")
@@ -84,7 +98,10 @@ def _fork(run: Run, command: Command, tools: Mapping[str, Tool]) -> Run:
     try:
         return run.with_action(command.step, tool.name, tool.check(arguments))
     except ToolError as error:
-        raise InputError(f"That action cannot run. {error}.") from None
+        wrong = fields_at_fault(error) or list(tool.parameters)
+        empty = [name for name in wrong if name not in arguments]
+        advice = f"Fill in {', '.join(empty)}" if empty else f"Check {', '.join(wrong)}"
+        raise InputError(f"That action cannot run. {advice}.") from None
 
 
 def _typed(text: str, schema: Mapping[str, Any]) -> JsonValue:

@@ -50,9 +50,9 @@ def expert_controls(defaults: Settings) -> dict[str, Component]:
         }
 
 
-def tool_ticks(tools: Iterable[Tool], ticked: tuple[str, ...]) -> Markup:
+def tool_checkboxes(tools: Iterable[Tool], ticked: tuple[str, ...]) -> Markup:
     """The script shows a tool only while what it needs is attached."""
-    ticks = [
+    checkboxes = [
         tag(
             "label.switch",
             tag("input", type="checkbox", value=tool.name, checked=tool.name in ticked),
@@ -64,7 +64,7 @@ def tool_ticks(tools: Iterable[Tool], ticked: tuple[str, ...]) -> Markup:
         )
         for tool in tools
     ]
-    return tag("fieldset", tag("legend", _FIELDS["tools"]["title"]), ticks, id="tools")
+    return tag("fieldset", tag("legend", _FIELDS["tools"]["title"]), checkboxes, id="tools")
 
 
 def _described(name: str, defaults: Settings) -> dict[str, Any]:

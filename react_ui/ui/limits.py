@@ -11,7 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from react_ui.errors import InputError
 from react_ui.files import MAX_FILE_BYTES
-from react_ui.run import MAX_SAVED_BYTES, Run
+from react_ui.run import MAX_SAVED_BYTES
+from react_ui.ui.gradio_internals import SERVER_FUNCTION_ROUTE, UPLOAD_ROUTE
 
 MAX_RUNS = 320  # under way or waiting for the model, over all visitors
 MAX_API_RUNS_EACH = 4
@@ -25,14 +26,8 @@ IDLE_SECONDS = 2 * 3600
 _ENVELOPE_BYTES = 2**20
 
 
-def check_steps(run: Run) -> Run:
-    if max(len(run.steps), len(run.summaries)) > MAX_STEPS:
-        raise InputError(f"The page can show a run of at most {MAX_STEPS} steps.")
-    return run
-
-
-class Room:
-    """Counts the runs that are under way."""
+class RunQueue:
+    """Admits runs while there is room, and counts those under way or waiting for the model."""
 
     def __init__(self) -> None:
         self.running = 0
@@ -40,7 +35,7 @@ class Room:
         self._lock = threading.RLock()  # the collector may close a run on a thread that holds it
 
     @contextmanager
-    def seat(self, visitor: str, share: int) -> Iterator[None]:
+    def admit(self, visitor: str, share: int) -> Iterator[None]:
         with self._lock:
             if self._by_visitor[visitor] >= share:
                 raise InputError("You have a question under way. Wait for it, or stop it.")
@@ -88,7 +83,7 @@ class BoundedRequests:
 def _most_bytes(scope: Scope) -> int:
     route = scope["path"].rstrip("/").rpartition("/")[2]
     is_file = Headers(scope=scope).get("content-type", "").startswith("multipart/")
-    if route == "component_server":
+    if route == SERVER_FUNCTION_ROUTE:
         return _ENVELOPE_BYTES + (MAX_FILE_BYTES if is_file else MAX_SAVED_BYTES)
     # Gradio's own upload route keeps files that belong to no conversation, and serves them back.
-    return 0 if route == "upload" else _ENVELOPE_BYTES
+    return 0 if route == UPLOAD_ROUTE else _ENVELOPE_BYTES

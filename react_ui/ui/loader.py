@@ -2,24 +2,28 @@
 
 import logging
 import threading
-import traceback
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from react_ui.agent.loop import Agent
 from react_ui.errors import InputError, ModelError
 from react_ui.events import Event, Finished, Waiting
+from react_ui.explain.wording import model_name
 from react_ui.models.loading import Progress
-from react_ui.models.protocol import Model
+from react_ui.models.protocol import Model, ModelAbsent
+from react_ui.profiles import profile_for
 from react_ui.run import Run
-from react_ui.settings import Settings
+from react_ui.settings import Settings, make_settings
 from react_ui.tools.tool import Tool
+from react_ui.ui.messages import unexpected, without_folders
 
 _log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.2
+_SECONDS_BETWEEN_TRIES = 2.0
 
 
-class Loader:
+class ModelLoader:
     def __init__(self, tools: Sequence[Tool], defaults: Settings) -> None:
         self.tools = {tool.name: tool for tool in tools}
         self.defaults = defaults
@@ -42,18 +46,30 @@ class Loader:
             if self._agent:
                 self._agent.read_ahead(run, history, stop)
 
+    def keep_loading(self, get_model: Callable[[Progress], Model], closed: threading.Event) -> None:
+        """Tries again for as long as the model's server is absent, until the page is closed."""
+        if self.loading:
+            self.load(get_model)
+        while self.status["state"] == "absent" and not closed.wait(_SECONDS_BETWEEN_TRIES):
+            self.load(get_model)
+
     def load(self, get_model: Callable[[Progress], Model]) -> None:
         try:
             model = get_model(self._report)
             agent = Agent(model, self.tools.values())
+            # A server's model, and so what suits it, may be known only now.
+            suited = profile_for(model.name).settings
+            self.defaults = make_settings(**suited, tools=self.defaults.tools)
             self._report("Reading its instructions", None)
             agent.warm(**dict(self.defaults))
             self._agent = agent
-            name = model.name.rstrip("/").rpartition("/")[2]
-            self.status = {"state": "ready", "text": f"{name}, {model.device}, ready"}
+            ready = f"{model_name(model.name)}, {model.device}, ready"
+            self.status = {"state": "ready", "text": ready}
+        except ModelAbsent as error:
+            self.status = {"state": "absent", "text": without_folders(str(error))}
         except (ModelError, InputError) as error:
             _log.error("%s", error)
-            self.status = {"state": "failed", "text": str(error)}
+            self.status = {"state": "failed", "text": without_folders(str(error))}
         except Exception:
             _log.exception("The model could not be loaded.")
             self.status = {"state": "failed", "text": "The server's log says what went wrong."}
@@ -61,7 +77,7 @@ class Loader:
             self._settled.set()
 
     def events(
-        self, run: Run, history: Sequence[Run], stop: threading.Event
+        self, run: Run, history: Sequence[Run], stop: threading.Event, allow: bool | None = None
     ) -> Generator[Event, None, None]:
         """Takes a run on from where it stands. Whatever goes wrong costs this run alone."""
         while not self._settled.wait(_POLL_SECONDS) and not stop.is_set():
@@ -73,19 +89,17 @@ class Loader:
             error = f"The model could not be loaded. {self.status['text']}"
             yield Finished(run.but(outcome="failed", error=error))
             return
-        events = self._agent.resume(run, history=history, stop=stop)
+        events = self._agent.resume(run, history=history, stop=stop, allow=allow)
+        model = without_folders(self._agent.model.name)
         try:
             for event in events:
-                run = event.run
-                yield event
+                run = event.run.but(model=model, error=without_folders(event.run.error))
+                yield replace(event, run=run)
         except Exception as error:
-            # Not the error's own message, which may quote the visitor.
-            where = "".join(traceback.format_tb(error.__traceback__))
-            _log.error("A run failed with %s:\n%s", type(error).__name__, where)
-            reason = f"Something went wrong in the app ({type(error).__name__}). Try again."
-            yield Finished(run.but(outcome="failed", error=reason))
+            yield Finished(run.but(outcome="failed", error=unexpected(error)))
         finally:
             events.close()
 
     def _report(self, text: str, fraction: float | None) -> None:
-        self.status = {"state": "loading", "text": text, "fraction": fraction}
+        if self.loading:  # an absent server stays so between tries
+            self.status = {"state": "loading", "text": without_folders(text), "fraction": fraction}

@@ -2,30 +2,31 @@
 
 import json
 import secrets
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, suppress
 from importlib.resources import files
 from typing import Any
 
 import gradio as gr
+from gradio.components import Component
 from gradio.themes.utils.fonts import LocalFont
 from markupsafe import Markup
 from pydantic import ValidationError
 
-from react_ui.errors import InputError, explain_invalid
+from react_ui.errors import InputError
 from react_ui.explain import export, wording
 from react_ui.explain.markup import button, join, tag
 from react_ui.files import SUFFIXES
-from react_ui.settings import Settings, make_settings, time_zones
-from react_ui.ui import controls
+from react_ui.settings import Settings, time_zones
+from react_ui.ui import controls, gradio_internals, messages
 from react_ui.ui.api import add_ask
 from react_ui.ui.commands import Command
 from react_ui.ui.conversations import Conversation, Conversations
-from react_ui.ui.desk import Desk
-from react_ui.ui.limits import Room
-from react_ui.ui.loader import Loader
+from react_ui.ui.handler import RequestHandler
+from react_ui.ui.limits import RunQueue
+from react_ui.ui.loader import ModelLoader
 from react_ui.ui.running import carry_out, read_ahead
-from react_ui.ui.screens import Message
+from react_ui.ui.updates import Message
 
 _EXAMPLES = {
     "Tickets": "I buy 3 tickets at $12 each and popcorn for $8. What do I pay?",
@@ -33,13 +34,21 @@ _EXAMPLES = {
     "Big numbers": "What is 48,271 times 9,613?",
     "Python": "Use Python to add up the numbers from 1 to 100.",
 }
-_SCRIPTS = (
+_QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
+# Each after those that it imports.
+_MODULES = (
+    "gradio.js",
     "drawing.js",
-    "link.js",
+    "notice.js",
+    "requests.js",
+    "storage.js",
+    "preferences.js",
+    "model_status.js",
     "what_if.js",
     "tour.js",
     "stage.js",
     "conversation.js",
+    "uploads.js",
     "page.js",
 )
 
@@ -59,7 +68,7 @@ def styles() -> str:
     return str(tag("style", Markup(export.card_styles() + _asset("page.css"))))
 
 
-def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.Blocks:
+def build_page(loader: ModelLoader, conversations: Conversations, queue: RunQueue) -> gr.Blocks:
     page = gr.Blocks(title="ReAct UI", analytics_enabled=False, fill_width=True)
     with page:
         with gr.Column(elem_id="react-ui"):
@@ -69,66 +78,73 @@ def build_page(loader: Loader, conversations: Conversations, room: Room) -> gr.B
                 settings = controls.sliders(loader.defaults)
             with gr.Accordion("More", open=False, elem_id="more"):
                 settings |= controls.expert_controls(loader.defaults)
-            # Gradio builds an accordion's content when it is first opened, so the ticks start here.
-            _fixed(
-                controls.tool_ticks(loader.tools.values(), loader.defaults.tools or ()),
-                elem_id="ticks",
+            # Gradio builds an accordion's content when it is first opened, so these stand outside.
+            checkboxes = controls.tool_checkboxes(
+                loader.tools.values(), loader.defaults.tools or ()
             )
+            _fixed(checkboxes, elem_id="tool-choices")
+            handler = RequestHandler(conversations, loader)
             script = gr.HTML(
                 "",
                 html_template="",
-                js_on_load="\n".join([export.asset("cards.js"), *map(_asset, _SCRIPTS)]),
-                server_functions=[_as_function(Desk(conversations, loader))],
+                js_on_load=_script(),
+                server_functions=[gradio_internals.server_function(handler.answer)],
                 elem_id="script",
             )
 
-        def taken(data: Any, values: Sequence[Any]) -> tuple[Command, Conversation, Settings]:
+        def checked(
+            event: gr.EventData, request: gr.Request, values: Sequence[Any]
+        ) -> tuple[Command, Conversation, Settings]:
             """Checks what the browser sent: a command, and the values of the controls."""
             try:
-                command = Command.model_validate(data)
-            except ValidationError as error:
-                raise InputError(explain_invalid(error)) from None
+                command = Command.model_validate(gradio_internals.payload(event))
+            except ValidationError:
+                raise InputError(messages.OUT_OF_STEP) from None
             ticked = tuple(name for name in loader.tools if name in command.tools)
             chosen = dict(zip(settings, values, strict=True))
             chosen |= {"seed": str(chosen["seed"] or "").strip() or None, "tools": ticked}
             # A browser may know a zone that this machine does not.
             chosen["time_zone"] = command.time_zone if command.time_zone in time_zones() else None
-            conversation = conversations.get(command.key)
-            return command.but(tools=ticked), conversation, make_settings(**chosen)
+            conversation = conversations.get(command.key, request.username)
+            return command.but(tools=ticked), conversation, messages.checked_settings(chosen)
 
-        def work(event: gr.EventData, *values: Any) -> Generator[str, None, None]:
+        def work(
+            event: gr.EventData, request: gr.Request, *values: Any
+        ) -> Generator[str, None, None]:
+            def replies() -> Generator[Message, None, None]:
+                try:
+                    yield from carry_out(*checked(event, request, values), loader, queue)
+                except InputError as error:
+                    yield {"error": str(error)}
+
             stream = secrets.token_hex(4)
-            with closing(replies(event._data, values)) as messages:
-                for number, message in enumerate(messages):
+            with closing(replies()) as numbered:
+                for number, message in enumerate(numbered):
                     yield json.dumps(message | {"stream": stream, "number": number})
 
-        def replies(data: Any, values: Sequence[Any]) -> Generator[Message, None, None]:
-            try:
-                yield from carry_out(*taken(data, values), loader, room)
-            except InputError as error:
-                yield {"error": str(error)}
-
-        def typing(event: gr.EventData, *values: Any) -> None:
+        def typing(event: gr.EventData, request: gr.Request, *values: Any) -> None:
             with suppress(InputError):  # it will come again, and be shown, with the question
-                _, conversation, chosen = taken(event._data, values)
-                read_ahead(conversation, chosen, loader, room)
+                _, conversation, chosen = checked(event, request, values)
+                read_ahead(conversation, chosen, loader, queue)
 
         def arrived(event: gr.EventData, request: gr.Request) -> None:
-            if conversation := conversations.find(str(event._data)):
+            key = str(gradio_internals.payload(event))
+            if conversation := conversations.find(key, request.username):
                 conversation.tab = request.session_hash
 
         def left(request: gr.Request) -> None:
             conversations.left(request.session_hash)
 
-        quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-        many: dict[str, Any] = quiet | {"concurrency_limit": None, "trigger_mode": "multiple"}
-        working = script.submit(work, list(settings.values()), script, api_name="work", **many)
-        working.then(None, js="() => { window.reactUi.streamEnded() }", **quiet)
-        script.input(typing, list(settings.values()), api_name="typing", **many)
+        inputs = list(settings.values())
+        many: dict[str, Any] = _QUIET | {"concurrency_limit": None, "trigger_mode": "multiple"}
+        working = script.submit(work, inputs, script, api_name="work", **many)
+        working.then(None, js="() => { window.reactUi.streamEnded() }", **_QUIET)
+        script.input(typing, inputs, api_name="typing", **many)
         script.select(arrived, api_name="arrived", **many)
-        question.submit(None, js="() => { window.reactUi.send() }", **quiet)
+        question.submit(None, js="() => { window.reactUi.send() }", **_QUIET)
+        _remember(settings, script)
         page.unload(left)
-        add_ask(loader, room)
+        add_ask(loader, queue)
     return page
 
 
@@ -159,13 +175,18 @@ def _fixed(html: str, **options: Any) -> None:
     gr.HTML(str(html), js_on_load=None, apply_default_css=False, **options)
 
 
-def _as_function(desk: Desk) -> Any:
-    """Gradio marks a server function with an attribute, which a bound method cannot take."""
+def _remember(settings: Mapping[str, Component], script: gr.HTML) -> None:
+    """The script stores the controls' values, and triggers "clear" to have them put back."""
+    names, inputs = json.dumps(list(settings)), list(settings.values())
+    changes = [control.change for control in inputs]  # type: ignore[attr-defined]
+    store = f"(...values) => {{ window.reactUi?.storeControls({names}, values) }}"
+    gr.on(changes, None, inputs, js=store, trigger_mode="multiple", **_QUIET)
+    script.clear(None, None, inputs, js=f"() => window.reactUi.controlValues({names})", **_QUIET)
 
-    def call(data: Any) -> Message:
-        return desk.call(data)
 
-    return call
+def _script() -> str:
+    sources = {"cards.js": export.asset("cards.js")} | {name: _asset(name) for name in _MODULES}
+    return f"const sources = {json.dumps(sources)};\n{_asset('on_load.js')}"
 
 
 def _asset(name: str) -> str:

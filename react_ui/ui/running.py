@@ -2,34 +2,34 @@
 
 import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing
 
-from react_ui.events import Decided, Event, Waiting
-from react_ui.run import Run
+from react_ui.agent.conversation import new_run
+from react_ui.events import Asking, Decided, Event, Observed, Waiting
 from react_ui.settings import Settings
 from react_ui.ui.commands import Command, begin
-from react_ui.ui.conversations import Conversation, Entry
-from react_ui.ui.limits import Room
-from react_ui.ui.loader import Loader
-from react_ui.ui.screens import Message, Screen, outline
+from react_ui.ui.conversations import Conversation
+from react_ui.ui.limits import RunQueue
+from react_ui.ui.loader import ModelLoader
 from react_ui.ui.together import together
+from react_ui.ui.updates import Message, Updates
 
 _SECONDS_BETWEEN_UPDATES = 0.25
 _MOST_UPDATES_A_SECOND = 100  # over all visitors
 _QUIET_SECONDS = 0.5  # Gradio notices a closed tab only at an update, so one is sent anyway
 
 
-class Pace:
-    """An update costs time that the model could use, so a full room gets them less often."""
+class Throttle:
+    """An update costs time that the model could use, so a full queue gets them less often."""
 
-    def __init__(self, room: Room) -> None:
-        self._room = room
+    def __init__(self, queue: RunQueue) -> None:
+        self._queue = queue
         self._last = 0.0
 
     def due(self, news: bool) -> bool:
         wait = _SECONDS_BETWEEN_UPDATES if news else _QUIET_SECONDS
-        wait = max(wait, self._room.running / _MOST_UPDATES_A_SECOND)
+        wait = max(wait, self._queue.running / _MOST_UPDATES_A_SECOND)
         return time.monotonic() - self._last >= wait
 
     def sent(self) -> None:
@@ -37,71 +37,63 @@ class Pace:
 
 
 def carry_out(
-    command: Command, conversation: Conversation, settings: Settings, loader: Loader, room: Room
+    command: Command,
+    conversation: Conversation,
+    settings: Settings,
+    loader: ModelLoader,
+    queue: RunQueue,
 ) -> Generator[Message, None, None]:
-    with room.seat(conversation.key, share=1), conversation.working:
+    """A run that waits for its visitor ends the command, so it holds no model and no place."""
+    with queue.admit(conversation.key, share=1), conversation.working:
         stop = conversation.stop = threading.Event()
-        paused = [turn for turn in conversation.turns[-1:] if turn.run.outcome is None]
-        entry, runs = begin(command, conversation, settings, loader.tools)
-        ended = [turn for turn in paused if turn.run.outcome]
-        screen, pace = Screen(conversation, entry), Pace(room)
-        pause = command.pause and entry.parent is None
-        events = _advance(entry, runs, conversation.history(entry), loader, stop, pause)
-        with closing(events):
-            shown = next(events).run, "Starting…"
-            opening = outline(conversation, ended)
-            yield opening | {"entries": [*opening["entries"], screen.update(shown[1])]}
-            for event in events:
-                now = event.run, _activity(event, loader)
-                # Before a tool runs, the action is shown and a closed tab has its chance to tell.
-                if pace.due(news=now != shown) or isinstance(event, Decided):
-                    shown = now
-                    yield {"entries": [screen.update(now[1])]}
-                    pace.sent()
-    yield {"entries": [screen.update()]}
+        updates, throttle = Updates(conversation), Throttle(queue)
+        entry = begin(command, conversation, settings)
+        history = conversation.history(entry)
+        streams = [loader.events(run, history, stop, command.allow) for run in entry.runs]
+        pause = command.pause and entry.kind in ("asked", "opened", "retry")
+
+        def news() -> Message:
+            throttle.sent()
+            return updates.message() | {"working": entry.id, "state": entry.state}
+
+        if command.allow:  # from now on it may have been done, whatever becomes of this server
+            entry.runs = [entry.run.with_last(status="ready", allowed=True)]
+        entry.activity, waits = "Starting…", False
+        try:
+            yield news()
+            with closing(together(streams, loader.replies_at_once)) as events:
+                for number, event in events:
+                    entry.runs[number], entry.activity = event.run, _activity(event, loader)
+                    if isinstance(event, Asking) and entry.kind == "five_times":
+                        entry.runs[number] = event.run.stopped()
+                    elif isinstance(event, Asking) or (pause and isinstance(event, Decided)):
+                        waits = not stop.is_set()
+                        break
+                    # An action is shown before its tool runs, so a closed tab has time to tell.
+                    if isinstance(event, Decided | Observed) or throttle.due(
+                        updates.has_news(entry)
+                    ):
+                        yield news()
+        finally:
+            conversation.finish(entry, waits)
+        last = news()
+    yield last
 
 
-def read_ahead(conversation: Conversation, settings: Settings, loader: Loader, room: Room) -> None:
+def read_ahead(
+    conversation: Conversation, settings: Settings, loader: ModelLoader, queue: RunQueue
+) -> None:
     """While the visitor types, the model reads their tools, earlier turns and new files."""
     conversation.reading_ahead.set()
     stop = conversation.reading_ahead = threading.Event()
-    run = Run(question="", settings=settings, files=tuple(conversation.unsent))
+    history = conversation.history()
+    run = new_run("", settings, list(conversation.unsent.values()), history)
     if not conversation.working.locked():
-        with room.seat(f"ahead:{conversation.key}", share=2):  # the last may not have left yet
-            loader.read_ahead(run, [turn.run for turn in conversation.turns], stop)
+        with queue.admit(f"ahead:{conversation.key}", share=2):  # the last may not have left yet
+            loader.read_ahead(run, history, stop)
 
 
-def _advance(
-    entry: Entry,
-    runs: Sequence[Run],
-    history: Sequence[Run],
-    loader: Loader,
-    stop: threading.Event,
-    pause: bool,
-) -> Generator[Event, None, None]:
-    """Keeps the entry up to date. A pause closes the agent's generator, so nothing is held."""
-    paused = False
-    streams = [loader.events(run, history, stop) for run in runs]
-    entry.runs[:] = runs[: loader.replies_at_once]
-    try:
-        yield Waiting(entry.run, "model")
-        with closing(together(streams, loader.replies_at_once)) as events:
-            for number, event in events:
-                entry.runs += runs[len(entry.runs) : number + 1]
-                entry.runs[number] = event.run
-                if paused := pause and isinstance(event, Decided) and not stop.is_set():
-                    return
-                yield event
-                if event.run.outcome in ("stopped", "failed") and all(
-                    run.outcome for run in entry.runs
-                ):
-                    return
-    finally:
-        if not paused:
-            entry.runs[:] = [run.stopped() for run in entry.runs]
-
-
-def _activity(event: Event, loader: Loader) -> str:
+def _activity(event: Event, loader: ModelLoader) -> str:
     if loader.loading:
         return "Waiting for the model to load…"
     if isinstance(event, Waiting) and event.place:

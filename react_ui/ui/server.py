@@ -1,21 +1,24 @@
 """Starts and stops the page."""
 
 import math
+import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 import gradio as gr
+from markupsafe import Markup
 from starlette.middleware import Middleware
 
 from react_ui.agent.startup import model_for, tools_for, tools_on_at_start
 from react_ui.config import Config
 from react_ui.errors import InputError
+from react_ui.explain.markup import join, tag
 from react_ui.files import MAX_FILE_BYTES
 from react_ui.models.protocol import Model
 from react_ui.models.sharing.zero_gpu import on_zero_gpu
@@ -24,14 +27,14 @@ from react_ui.settings import make_settings
 from react_ui.tools.builtin import file_tools
 from react_ui.tools.external.plugins import as_tool
 from react_ui.tools.tool import Tool
-from react_ui.ui import limits
+from react_ui.ui import gradio_internals, limits
 from react_ui.ui.conversations import Conversations
-from react_ui.ui.loader import Loader
+from react_ui.ui.loader import ModelLoader
 from react_ui.ui.page import build_page, styles, theme
 
 _SECONDS_BETWEEN_SWEEPS = 1.0
 _SECONDS_TO_STOP = 2.0
-_SPARE_THREADS = 80  # so that Stop is heard in a full room
+_SPARE_THREADS = 80  # so that Stop is heard when the queue is full
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Served:
     url: str
     page: gr.Blocks
     conversations: Conversations
-    room: limits.Room
+    queue: limits.RunQueue
     _closed: threading.Event = field(default_factory=threading.Event)
 
     def close(self) -> None:
@@ -47,7 +50,7 @@ class Served:
         self.conversations.end_expired(math.inf)
         # Gradio would wait ten seconds on any run that had not sent its last message.
         deadline = time.monotonic() + _SECONDS_TO_STOP
-        while self.page._queue.get_active_worker_count() and time.monotonic() < deadline:
+        while gradio_internals.has_work(self.page) and time.monotonic() < deadline:
             time.sleep(0.05)
         self.page.close(verbose=False)
 
@@ -68,48 +71,50 @@ def serve(
     offered = tools_for(config) if tools is None else [*map(as_tool, tools), *file_tools()]
     name = model.name if model else config.model or ("" if config.base_url else DEFAULT_MODEL)
     ticked = tools_on_at_start(config, offered)
-    loader = Loader(offered, make_settings(**profile_for(name).settings, tools=ticked))
-    load = partial(loader.load, partial(model_for, config) if model is None else lambda _: model)
+    loader = ModelLoader(offered, make_settings(**profile_for(name).settings, tools=ticked))
+    get_model = partial(model_for, config) if model is None else lambda _: model
     if on_zero_gpu():
-        load()
+        loader.load(get_model)
 
-    conversations, room = Conversations(), limits.Room()
-    page = build_page(loader, conversations, room)
+    conversations, queue = Conversations(), limits.RunQueue()
+    page = build_page(loader, conversations, queue)
     page.queue(api_open=False, max_size=limits.MAX_RUNS)
-    _calm_queue(page)
+    gradio_internals.calm_queue(page)
     try:
-        _, url, _ = page.launch(
-            server_name=config.host,
-            server_port=config.port,
-            auth=logins or None,
-            share=False,
-            inbrowser=block and sys.stdout.isatty() and not config.host,
-            prevent_thread_lock=True,
-            quiet=True,
-            max_threads=limits.MAX_RUNS + _SPARE_THREADS,
-            max_file_size=MAX_FILE_BYTES,
-            state_session_capacity=limits.MAX_RUNS,
-            app_kwargs={"middleware": [Middleware(limits.BoundedRequests)]},
-            theme=theme(),
-            head=styles(),
-            footer_links=[],
-            ssr_mode=False,
-            mcp_server=False,
-            run_history=False,
-            enable_monitoring=False,
-        )
+        with _no_proxy_to(config.host):
+            _, url, _ = page.launch(
+                server_name=config.host,
+                server_port=config.port,
+                auth=logins or None,
+                auth_message=_login_note(),
+                share=False,
+                inbrowser=block and sys.stdout.isatty() and not config.host,
+                prevent_thread_lock=True,
+                quiet=True,
+                max_threads=limits.MAX_RUNS + _SPARE_THREADS,
+                max_file_size=MAX_FILE_BYTES,
+                state_session_capacity=limits.MAX_RUNS,
+                app_kwargs={"middleware": [Middleware(limits.BoundedRequests)]},
+                theme=theme(),
+                head=styles(),
+                footer_links=[],
+                ssr_mode=False,
+                mcp_server=False,
+                run_history=False,
+                enable_monitoring=False,
+            )
     except OSError as error:
         raise InputError(f"The page cannot listen there. Try another --port. {error}") from None
 
-    served = Served(url, page, conversations, room)
-    if loader.loading:
-        threading.Thread(target=load, name="load-model", daemon=True).start()
+    served = Served(url, page, conversations, queue)
+    load = partial(loader.keep_loading, get_model, served._closed)
+    threading.Thread(target=load, name="load-model", daemon=True).start()
     if not block:
         threading.Thread(target=served._sweep, name="sweep", daemon=True).start()
         return served
     print(f"ReAct UI is at {url}", flush=True)
     if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that uploads are deleted
+        _close_on_signals()
     with closing(served), suppress(KeyboardInterrupt):
         served._sweep()
     return served
@@ -122,11 +127,32 @@ def _login(text: str) -> tuple[str, str]:
     return name, password
 
 
-def _calm_queue(page: gr.Blocks) -> None:
-    """Gradio's queue wakes a thousand times a second, and after each job it has pandas sum up
-    the last ten thousand. Both take time from the model, and neither has a public setting."""
-    queue = page._queue
-    queue.sleep_when_free = 0.02
-    queue.progress_update_sleep_when_free = 1.0
-    queue.ANALYTICS_MAX_EVENTS = 1
-    queue.ANAYLTICS_CACHE_FREQUENCY = 2**62
+def _login_note() -> Markup | None:
+    """Many browsers refuse the login's cookie inside the frame in which the Hub shows a Space."""
+    if not (hosts := os.environ.get("SPACE_HOST")):
+        return None
+    href = f"https://{hosts.split(',')[0].strip()}"
+    words = tag("u", "open this page in its own tab")
+    link = tag("a", words, href=href, target="_blank", rel="noopener")
+    return join(["If logging in brings you back here, ", link, "."])
+
+
+@contextmanager
+def _no_proxy_to(host: str | None) -> Iterator[None]:
+    """Gradio calls its own address as it starts. Left set, this would hide a system's proxy."""
+    before = os.environ.get("no_proxy")
+    exempt = [before or os.environ.get("NO_PROXY"), "localhost", "127.0.0.1", "::1", host]
+    os.environ.update(no_proxy=",".join(filter(None, exempt)))
+    try:
+        yield
+    finally:
+        os.environ.pop("no_proxy")
+        os.environ.update({} if before is None else {"no_proxy": before})
+
+
+def _close_on_signals() -> None:
+    """So that attached files are deleted. A closed terminal sends SIGHUP, unless under nohup."""
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)

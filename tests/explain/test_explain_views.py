@@ -1,17 +1,20 @@
 import subprocess
 import sys
 from html.parser import HTMLParser
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from react_ui import Run, Step, tour
-from react_ui.explain.compare import first_difference, gist
+from react_ui.explain.compare import first_difference, tally
+from react_ui.explain.comparisons import many_times
 from react_ui.explain.export import export_html
 from react_ui.explain.text import answer_html
-from react_ui.explain.views import Painter, gauge, many_times
-from react_ui.run import Attachment, Picture, Source, Summary
+from react_ui.explain.views import Renderer, gauge
+from react_ui.explain.wording import NOTICES
+from react_ui.run import Attachment, Notice, Picture, Source, Summary
 from react_ui.settings import Settings
 from react_ui.tour.record import CHECKS
 
@@ -42,7 +45,7 @@ def used(given, result, **more):
 
 
 def shown(run):
-    return Parsed("".join(Painter().steps(run).values())).text
+    return Parsed("".join(Renderer().steps(run).values())).text
 
 
 def run_of(text):
@@ -66,8 +69,8 @@ def run_of(text):
     st.lists(st.sampled_from(["<script>", "</template>", '" onclick="', "<img>", "{}", "&", "'"]))
 )
 def test_no_text_adds_a_tag_or_attribute_to_an_export(pieces):
-    hostile = Parsed(export_html(run_of("x" + "".join(pieces))))
-    assert hostile.names == Parsed(export_html(run_of("x"))).names
+    hostile = Parsed(export_html(run_of("x" + "".join(pieces)), prompts=True))
+    assert hostile.names == Parsed(export_html(run_of("x"), prompts=True)).names
 
 
 @pytest.mark.parametrize(
@@ -96,9 +99,9 @@ def test_json_and_tracebacks_become_plain_words():
 
 
 def test_only_the_card_that_changed_is_drawn_again():
-    painter = Painter()
+    renderer = Renderer()
     run = Run(question="?", steps=(used("1", "1"), Step(thought="I")))
-    before, after = painter.steps(run), painter.steps(run.with_last(thought="I see"))
+    before, after = renderer.steps(run), renderer.steps(run.with_last(thought="I see"))
     assert after["step0"] is before["step0"]
     assert "I see" in after["step1"]
 
@@ -110,21 +113,40 @@ def test_the_gauge_falls_at_a_summary_and_fills_again():
     assert "40 of 1,024" in Parsed(gauge(run)["gauge"]).text
     run = run.but(steps=(*steps, used("3", "3", scratchpad_tokens=90)))
     assert "90 of 1,024" in Parsed(gauge(run)["gauge"]).text
-    assert list(Painter().steps(run)) == ["step0", "summary0", "step1", "step2"]
+    assert list(Renderer().steps(run)) == ["step0", "summary0", "step1", "step2"]
 
 
 @pytest.mark.parametrize(
-    ("answer", "expected"),
+    "answers",
     [
-        ("You pay $44.00 for 3 tickets.", "44"),
-        ("44, which is 36 + 8", "44"),
-        ("For 3 tickets, 1200", "1,200"),
-        ("PARIS!", "Paris"),
-        ("", "No answer"),
+        ["9:45", "10:45", "8:45", "9:45 pm", "11:45"],
+        ["Yes, 44.", "No, 44."],
+        ["$44: $36 for tickets", "$36"],
+        ["44 km", "44 miles", "-44 km"],
+        ["In 1945.", "1.945", "19.45"],
+        ["TT", "Tt", "5!", "5"],
     ],
 )
-def test_the_gist_of_an_answer(answer, expected):
-    assert gist(Run(question="3 tickets?", steps=(used("36+8", "44"),), answer=answer)) == expected
+def test_answers_that_may_differ_are_counted_apart_in_their_own_words(answers):
+    assert tally(answers) == [(answer, 1) for answer in answers]
+
+
+def test_answers_that_differ_only_in_form_are_counted_together():
+    assert tally(["No", "Pay $1,200.", "Pay  $1200.00", "Pay $1200"]) == [
+        ("Pay $1,200.", 3),
+        ("No", 1),
+    ]
+
+
+def test_an_export_holds_prompts_only_if_asked():
+    run = Run(question="?", steps=(used("1", "1", prompt="An earlier turn"),), outcome="stopped")
+    assert "An earlier turn" not in export_html(run)
+    assert "An earlier turn" in export_html(run, prompts=True)
+
+
+def test_the_apps_notices_are_on_the_card():
+    assert set(NOTICES) == set(get_args(Notice))
+    assert NOTICES["no_grammar"] in shown(Run(question="?", steps=(Step(notices=("no_grammar",)),)))
 
 
 def test_where_runs_part():
@@ -136,7 +158,8 @@ def test_where_runs_part():
     assert first_difference([one, run(*one.steps, used("2", "2"))]) == 1
     for runs, told in (([one, spaced], "wording parts at step 1"), ([one, one], "temperature 0")):
         assert (
-            told in many_times([Painter(), Painter()], runs)["head"]["tally"].partition("</ul>")[2]
+            told
+            in many_times([Renderer(), Renderer()], runs)["head"]["tally"].partition("</ul>")[2]
         )
 
 

@@ -1,7 +1,11 @@
 """What the page's tests share: model turns, and a visitor in a real browser."""
 
+import json
+import math
+import secrets
 import time
 
+import httpx
 from playwright.sync_api import expect
 
 from react_ui import ScriptedModel
@@ -46,7 +50,8 @@ class Script(ScriptedModel):
     def _next_turn(self, prompt):
         if words.SUMMARISE in prompt:
             return "Some sums were done."
-        return self.turns.pop(0) if self.turns else None
+        turn = self.turns.pop(0) if self.turns else None
+        return turn(prompt) if callable(turn) else turn
 
     def generate(self, request):
         self.requests.append(request)
@@ -59,11 +64,45 @@ class Script(ScriptedModel):
             self.writing -= 1
 
 
+def forget(served):
+    """What a restart does to the server's conversations."""
+    served.conversations.end_expired(math.inf)
+
+
 def until(condition, seconds=10):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
+
+
+class Tab:
+    """Speaks to the server as the page's script does, but with none of its checks."""
+
+    def __init__(self, served):
+        self.http = httpx.Client(base_url=f"{served.url}gradio_api", timeout=30)
+        config = httpx.get(f"{served.url}config").json()
+        self.work = next(each for each in config["dependencies"] if each["api_name"] == "work")
+        values = {each["id"]: each["props"].get("value") for each in config["components"]}
+        self.settings = [values[id] for id in self.work["inputs"]]
+        self.key = self.request("open", key="", records=[])["key"]
+
+    def request(self, name, **data):
+        body = {"component_id": self.work["outputs"][0], "fn_name": "call", "session_hash": "tab"}
+        reply = self.http.post("/component_server/", json=body | {"data": {"do": name, **data}})
+        return reply.json()
+
+    def start(self, **command):
+        session = secrets.token_hex()
+        command = {"key": self.key, "do": "ask", "question": "Hi", **command}
+        body = {"fn_index": self.work["id"], "session_hash": session, "data": self.settings}
+        self.http.post("/queue/join", json=body | {"event_data": command})
+        return session
+
+    def last_reply(self, **command):
+        lines = self.http.get("/queue/data", params={"session_hash": self.start(**command)}).text
+        completed = json.loads(lines.strip().split("\n\n")[-2].removeprefix("data: "))
+        return json.loads(completed["output"]["data"][0])
 
 
 class Visitor:
@@ -73,6 +112,7 @@ class Visitor:
         self.chat = page.locator("#chat")
         self.trace = page.locator("#trace")
         self.cards = page.locator("#trace details.card")
+        self.titles = self.cards.locator("summary .title")
         self.answers = page.locator("#chat .bubble.answered")
         self.notice = page.locator("#notice")
         self.dialog = page.get_by_role("dialog")
@@ -97,7 +137,7 @@ class Visitor:
         expect(self.box).to_have_value("")
 
     def idle(self):
-        expect(self.button("Send")).to_be_visible()
+        expect(self.button("Send")).to_be_enabled()
 
     def ask(self, question):
         self.send(question)
@@ -112,6 +152,24 @@ class Visitor:
     def attach(self, name, content, input="#files"):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         self.page.locator(input).set_input_files(file)
+
+    def double_click(self, name):
+        """Slowly enough for the page to change in between, as a person does."""
+        self.button(name).first.hover()
+        for count in (1, 2):
+            self.page.mouse.down(click_count=count)
+            self.page.mouse.up(click_count=count)
+            time.sleep(0.2)
+
+    @property
+    def stored(self):
+        return self.page.evaluate("JSON.parse(sessionStorage.getItem('react-ui-tab'))")
+
+    def log_in(self, name, password):
+        self.page.get_by_label("username").fill(name)
+        self.page.get_by_label("password").fill(password)
+        self.press("Login")
+        return self.ready()
 
     def download(self, name):
         with self.page.expect_download() as download:

@@ -2,12 +2,14 @@
 
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 from page_kit import LONG_THOUGHT, TICKET_TURNS, TICKETS, Script, act, python, say, until
 from playwright.sync_api import expect
 
 from react_ui.errors import ModelError
+from react_ui.models.protocol import ModelAbsent
 
 WATCH_TRACE = """() => {
     window.seen = new Set();
@@ -38,6 +40,7 @@ def test_the_chat_holds_the_answer_and_the_trace_holds_the_steps(visitor, model)
     expect(visitor.trace).not_to_contain_text("36 + 8")
     visitor.press("Show its steps")
     expect(visitor.trace).to_contain_text("36 + 8")
+    expect(visitor.trace).to_be_focused()
 
 
 def test_what_was_closed_or_scrolled_stays_so_while_it_streams(visitor, model):
@@ -67,7 +70,7 @@ def test_the_controls_reach_the_model(visitor, model):
     visitor.page.get_by_label("Python", exact=True).uncheck()
     visitor.press("Square root")
     visitor.press("Send")
-    expect(visitor.notice).to_contain_text("seed")
+    expect(visitor.notice).to_contain_text("Seed must be a whole number from 0 to 4,294,967,295.")
     expect(visitor.box).to_have_value("What is the square root of 144?")
 
     visitor.page.get_by_label("Seed").fill("5")
@@ -93,6 +96,7 @@ def test_stop_then_retry_then_new_chat(visitor, model):
     visitor.press("Retry")
     expect(visitor.answers).to_have_text("It is 2.")
     expect(visitor.chat.locator(".asked")).to_have_count(1)
+    expect(visitor.button("Retry")).to_be_focused()
 
     model.play(act("1 + 1", LONG_THOUGHT), seconds_per_token=0.05)
     visitor.send("And again?")
@@ -119,7 +123,7 @@ def test_a_closed_tab_ends_the_run_before_its_tool(start, visit):
     visitor.send("Ring it.")
     expect(visitor.trace).to_contain_text("I think on")
     visitor.page.close()
-    until(lambda: served.room.running == 0)
+    until(lambda: served.queue.running == 0)
     assert (model.writing, rung) == (0, [])
     assert model.tokens < 300
 
@@ -181,16 +185,42 @@ def test_a_question_waits_for_the_model_to_load(start, visit, monkeypatch):
     assert model.requests[0].max_tokens == 0  # warmed first
 
 
-def test_a_model_that_cannot_load_says_what_to_do(start, visit, monkeypatch):
+def test_a_model_that_cannot_load_says_what_to_do(start, visit, monkeypatch, tmp_path):
     def model_for(config, progress):
         time.sleep(0.1)
-        raise ModelError("Check the name given to --model.")
+        raise ModelError(f"{tmp_path / 'weights'} is no model. Check the name given to --model.")
 
     monkeypatch.setattr("react_ui.ui.server.model_for", model_for)
     visitor = visit(start().url)
     expect(visitor.page.locator("#model-failed")).to_contain_text("Check the name")
     visitor.ask("Hi")
-    expect(visitor.chat).to_contain_text("Check the name")
+    expect(visitor.chat).to_contain_text("loaded. weights is no model. Check the name")
+    assert tmp_path.name not in visitor.page.inner_text("body")
+
+
+def test_a_model_server_that_comes_up_late_is_found(start, visit, monkeypatch):
+    model, up = Script(), threading.Event()
+    model.play(say("Hello."))
+
+    def model_for(config, progress):
+        if not up.is_set():
+            raise ModelAbsent("Nothing answers at /v1/models.")
+        return model
+
+    suited = SimpleNamespace(settings={"max_iterations": 4})
+    monkeypatch.setattr("react_ui.ui.server.model_for", model_for)
+    monkeypatch.setattr("react_ui.ui.loader.profile_for", lambda name: suited)
+    monkeypatch.setattr("react_ui.ui.loader._SECONDS_BETWEEN_TRIES", 0.1)
+    visitor = visit(start().url)
+    visitor.set("Temperature", 0.5)
+    visitor.ask("Hi")
+    expect(visitor.chat).to_contain_text("Nothing answers at /v1/models.")
+    up.set()
+    expect(visitor.page.locator("#model-failed")).to_be_hidden()
+    expect(visitor.page.get_by_label("number input for Max iterations")).to_have_value("4")
+    visitor.press("Retry")
+    expect(visitor.answers).to_have_text("Hello.")
+    assert model.requests[-1].temperature == 0.5
 
 
 def test_on_a_phone_the_trace_is_below_the_chat(visit, served, model):

@@ -1,7 +1,5 @@
 """Many visitors, the server's own limits, the login and /ask."""
 
-import json
-import secrets
 import subprocess
 import sys
 import threading
@@ -12,42 +10,14 @@ import httpx
 import pytest
 from gradio_client import Client
 from gradio_client.exceptions import AppError
-from page_kit import LONG_THOUGHT, TICKET_TURNS, TICKETS, Script, act, say, until
+from page_kit import LONG_THOUGHT, TICKET_TURNS, TICKETS, Script, Tab, act, say, until
 from playwright.sync_api import expect
 
 from react_ui import InputError, Run, ScriptedModel
 from react_ui.config import Config
 from react_ui.models.protocol import Chunk
 from react_ui.ui import limits
-
-
-class Tab:
-    """Speaks to the server as the page's script does, but with none of its checks."""
-
-    def __init__(self, served):
-        self.http = httpx.Client(base_url=f"{served.url}gradio_api", timeout=30)
-        config = httpx.get(f"{served.url}config").json()
-        self.work = next(each for each in config["dependencies"] if each["api_name"] == "work")
-        values = {each["id"]: each["props"].get("value") for each in config["components"]}
-        self.settings = [values[id] for id in self.work["inputs"]]
-        self.key = self.request("open", key="", kept=[])["key"]
-
-    def request(self, name, **data):
-        body = {"component_id": self.work["outputs"][0], "fn_name": "call", "session_hash": "tab"}
-        reply = self.http.post("/component_server/", json=body | {"data": {"do": name, **data}})
-        return reply.json()
-
-    def start(self, **command):
-        session = secrets.token_hex()
-        command = {"key": self.key, "do": "ask", "question": "Hi", **command}
-        body = {"fn_index": self.work["id"], "session_hash": session, "data": self.settings}
-        self.http.post("/queue/join", json=body | {"event_data": command})
-        return session
-
-    def last_reply(self, **command):
-        lines = self.http.get("/queue/data", params={"session_hash": self.start(**command)}).text
-        completed = json.loads(lines.strip().split("\n\n")[-2].removeprefix("data: "))
-        return json.loads(completed["output"]["data"][0])
+from react_ui.ui.messages import OUT_OF_STEP
 
 
 def test_a_visitor_sees_their_place_in_line(start, visit):
@@ -73,7 +43,7 @@ def test_the_server_checks_whatever_the_browser_sends(served, model, monkeypatch
     tab = Tab(served)
     assert "8,000 characters" in tab.last_reply(question="x" * 8001)["error"]
     assert "has ended" in tab.last_reply(key="a guess")["error"]
-    assert "do" in tab.last_reply(do="dance")["error"]
+    assert tab.last_reply(do="dance")["error"] == OUT_OF_STEP
     tab.settings[1] = 10_000
     session = tab.start()
     assert '"success":false' in tab.http.get(f"/queue/data?session_hash={session}").text
@@ -87,13 +57,13 @@ def test_the_server_checks_whatever_the_browser_sends(served, model, monkeypatch
     monkeypatch.setattr(limits, "MAX_RUNS", 1)
     assert "Too many" in Tab(served).last_reply()["error"]
     tab.request("stop", key=tab.key)
-    until(lambda: not served.room.running)
+    until(lambda: not served.queue.running)
     monkeypatch.setattr(limits, "MAX_ENTRIES", 1)
     assert "is full" in tab.last_reply()["error"]
 
     assert tab.http.post("/upload", files={"files": b"x"}).status_code == 413
     assert tab.http.post("/queue/join", content=b"x" * 2**21).status_code == 413
-    assert tab.request("_conversations") == {"error": "There is no such request."}
+    assert tab.request("_conversations") == {"error": OUT_OF_STEP}
 
 
 def test_uploads_are_bounded(served, monkeypatch):
@@ -105,17 +75,17 @@ def test_uploads_are_bounded(served, monkeypatch):
         return tab.http.post("/component_server/", data=data, files=files).json()
 
     monkeypatch.setattr(limits, "MAX_UPLOADED_BYTES", 100)
-    monkeypatch.setattr("react_ui.ui.desk.MAX_FILES", 1)
+    monkeypatch.setattr("react_ui.ui.handler.MAX_FILES", 1)
     assert "MB in all" in attach(b"word " * 100)["error"]
-    assert "<b>a.txt</b>" in attach(b"Some words.")["files"][0]
+    assert "<b>a.txt</b>" in attach(b"Some words.")["outline"]["unsent"][0]
     assert "at most 1 files" in attach(b"More words.")["error"]
 
 
 def test_what_the_browser_kept_is_checked(served):
     good = {"id": "a" * 12, "kind": "asked", "parent": None, "runs": [Run(question="Hi").to_json()]}
-    bad = [good | {"runs": ["{}"]}, good | {"kind": "what_if", "parent": "nobody"}, 7]
-    reply = Tab(served).request("open", key="old", kept=[*bad, good])
-    assert reply["ids"] == [good["id"]]
+    bad = [good | {"runs": ["{}"]}, good | {"kind": "what_if", "parent": "nobody"}, 7, "AAAA"]
+    reply = Tab(served).request("open", key="old", records=[*bad, good])
+    assert reply["outline"]["ids"] == [good["id"]]
     assert "damaged" in reply["notice"]
 
 
@@ -163,11 +133,8 @@ def test_a_login_guards_the_page_and_the_api(start, visit):
     url = start(Config(auth=("class:pass:word",)), model=model).url
     for route in ("queue/join", "component_server/"):
         assert httpx.post(f"{url}gradio_api/{route}", json={"data": []}).status_code == 401
-    visitor = visit(url, ready=False)
-    visitor.page.get_by_label("username").fill("class")
-    visitor.page.get_by_label("password").fill("pass:word")
-    visitor.press("Login")
-    visitor.ready().ask("Hi")
+    visitor = visit(url, ready=False).log_in("class", "pass:word")
+    visitor.ask("Hi")
     expect(visitor.answers).to_have_text("Welcome.")
     client = Client(url, auth=("class", "pass:word"), verbose=False)
     assert client.predict("Hi", api_name="/ask")["answer"] == "Hello."

@@ -82,7 +82,7 @@ def test_a_presenter_can_pause_before_each_action(visitor, model, served):
     visitor.trace.get_by_text("Guess, then open this.").click()
     expect(visitor.trace.locator(".action")).to_be_visible()
     expect(visitor.trace).not_to_contain_text("36")
-    assert (model.writing, served.room.running) == (0, 0)
+    assert (model.writing, served.queue.running) == (0, 0)
     visitor.press("Go on")
     expect(visitor.cards).to_contain_text(["3 * 12 = 36", "Paused before its action"])
     visitor.reload()
@@ -130,7 +130,10 @@ def test_five_runs_are_tallied_and_the_bare_model_is_compared(visitor, model):
     answers = ("You pay $44.", "44", "It is 44.00 dollars.")
     model.play(*wrong, *(turn for each in answers for turn in (*right, say(each))), *wrong)
     visitor.press("Run five times")
-    expect(visitor.trace.locator(".tally li")).to_have_text(["443 of 5", "282 of 5"])
+    expect(visitor.trace.locator(".tally li")).to_have_text(
+        ["$282 of 5", "You pay $44.1 of 5", "441 of 5", "It is 44.00 dollars.1 of 5"]
+    )
+    expect(visitor.trace).to_contain_text("is in 3 of the answers")
     expect(visitor.trace).to_contain_text("The runs part at step 2.")
     assert {request.temperature for request in model.requests} == {0.9}
 
@@ -152,7 +155,7 @@ def test_five_runs_go_together_on_a_model_that_can_share_its_passes(start, visit
     visitor = visit(start(model=Sharing()).url)
     visitor.ask("Toss a coin.")
     visitor.press("Run five times")
-    expect(visitor.trace.locator(".tally li")).to_have_text(["03 of 5", "12 of 5"])
+    expect(visitor.trace.locator(".tally li")).to_have_text(["It is 0.3 of 5", "It is 1.2 of 5"])
 
 
 def test_a_doubtful_answer_says_so_in_the_chat(visitor, model):

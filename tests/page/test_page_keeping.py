@@ -2,6 +2,7 @@
 
 import json
 import logging
+import signal
 import subprocess
 import sys
 import threading
@@ -22,8 +23,8 @@ CHART = act('{"sql": "SELECT product, price FROM sales", "kind": "bar"}', tool="
 
 
 def stored_table(visitor, served):
-    key = visitor.page.evaluate("sessionStorage.getItem('react-ui')")
-    return table_csv_paths(served.conversations.get(key).files[0])["sales"]
+    [file] = served.conversations.get(visitor.stored["key"], None).files.values()
+    return table_csv_paths(file)["sales"]
 
 
 def test_a_table_is_previewed_queried_charted_and_deleted(visitor, model, served):
@@ -126,10 +127,11 @@ def test_a_reload_keeps_the_conversation_and_its_variables(visitor, model):
 
 
 SERVER = """
-import sys
+import signal, sys
 from react_ui import ScriptedModel
 from react_ui.config import Config
 from react_ui.ui import serve
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
 model = ScriptedModel(sys.argv[2:], seconds_per_token=0.02)
 serve(Config(port=int(sys.argv[1]) or None), model=model)
 """
@@ -152,8 +154,9 @@ def process():
         each.communicate()
 
 
-def test_a_restart_keeps_the_conversation(process, visit):
-    server, url = process(0, *TICKET_TURNS, act("1 + 1", LONG_THOUGHT))
+def test_a_restart_keeps_the_conversation_and_each_finished_step(process, visit):
+    sums = [act(f"{n} + 1") for n in range(3)]
+    server, url = process(0, *TICKET_TURNS, *sums, act("9 + 1", LONG_THOUGHT))
     visitor = visit(url)
     visitor.ask(TICKETS)
     visitor.send("Think.")
@@ -164,9 +167,10 @@ def test_a_restart_keeps_the_conversation(process, visit):
     server, _ = process(urlsplit(url).port, say("Hello."))
     visitor.reload()
     expect(visitor.answers).to_have_text("You pay $44.")
-    expect(visitor.trace).to_contain_text("It was stopped")
+    finished = [f"Used the calculator: {n} + 1 = {n + 1}" for n in range(3)]
+    expect(visitor.titles).to_have_text([*finished, "It could not go on"])
     visitor.ask("Hi")
-    server.terminate()
+    server.send_signal(signal.SIGHUP)  # as when its terminal is closed
     assert server.wait(20) == 0
 
     process(urlsplit(url).port, say("Still $44."))
@@ -209,3 +213,4 @@ def test_the_tour_is_recorded_and_plays_with_no_model(start, visit, tmp_path, mo
     visitor.ask("Hi")
     visitor.press("Watch recorded runs")
     expect(visitor.trace).to_contain_text("A recording of scripted")
+    expect(visitor.button("Retry")).to_be_hidden()  # it would act on a chat that is out of sight

@@ -2,21 +2,21 @@
 
 const SECONDS_PER_MOMENT = 3;
 
-function make(name, properties = {}, ...children) {
+export function make(name, properties = {}, ...children) {
   const element = Object.assign(document.createElement(name), properties);
   element.append(...children);
   return element;
 }
 
 // Calls actions[name] when a button with data-do="name" is pressed.
-function onDo(root, actions) {
+export function onDo(root, actions) {
   root.addEventListener("click", (event) => {
     const button = event.target.closest("[data-do]");
-    if (button) actions[button.dataset.do]?.(button);
+    if (button && button.ariaDisabled !== "true") actions[button.dataset.do]?.(button);
   });
 }
 
-function showDialog(title, ...content) {
+export function showDialog(title, ...content) {
   const close = make("button", { type: "button", onclick: () => dialog.close() }, "Close");
   const head = make("div", { className: "pane-head" }, make("h2", {}, title), close);
   const dialog = make("dialog", { ariaLabel: title, onclose: () => dialog.remove() }, head);
@@ -26,7 +26,7 @@ function showDialog(title, ...content) {
   return dialog;
 }
 
-function showPrompt(button) {
+export function showPrompt(button) {
   const text = button.parentElement.querySelector("template.prompt").content.textContent;
   const prompt = make("pre", { className: "prompt", tabIndex: 0 }, text);
   const note = "This is all that the model was given, exactly. The newest part is at the end.";
@@ -35,7 +35,7 @@ function showPrompt(button) {
   prompt.scrollTop = prompt.scrollHeight;
 }
 
-function showRaw(root, on) {
+export function showRaw(root, on) {
   for (const raw of root.querySelectorAll(".raw")) {
     const template = raw.firstElementChild;
     raw.replaceChildren(template, ...(on ? [template.content.cloneNode(true)] : []));
@@ -43,7 +43,7 @@ function showRaw(root, on) {
 }
 
 // Highlights the place that a number came from, in its own column if runs are side by side.
-function pickOrigin(button, root) {
+export function pickOrigin(button, root) {
   for (const picked of root.querySelectorAll(".picked")) picked.classList.remove("picked");
   const selector = `[data-at="${button.dataset.from}"]`;
   const place = button.closest(".column")?.querySelector(selector) ?? root.querySelector(selector);
@@ -56,7 +56,7 @@ function pickOrigin(button, root) {
 }
 
 // Replays a finished run by showing its cards up to a moment.
-class Player {
+export class Player {
   constructor(roots) {
     this.all = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
     const moments = this.all("[data-moment]").map((card) => Number(card.dataset.moment));

@@ -1,135 +1,167 @@
-// Keeps the stage in step with the server: opens the conversation, and follows each command.
+// Keeps the stage and the tab's copy in step with the server, and follows each command.
+import { $ } from "./drawing.js";
+import { sendArrival, sendCommand, sendTyping } from "./gradio.js";
+import { Refusal, tell, told, withdraw } from "./notice.js";
+import { tickedTools } from "./preferences.js";
+import { request, sleep } from "./requests.js";
 
 const SECONDS_OF_SILENCE = 4;
-const keeper = new Keeper();
-let job = null; // the command under way: its stream, the last message heard, and who waits on it
-
-// Draws the whole conversation. If the server has lost it, it is made again from this tab's copy.
-async function open(known) {
-  const reply = await request("open", { key: keeper.key, kept: known ? [] : keeper.records });
-  keeper.replace(reply.key, reply.kept);
-  trigger("select", reply.key);
-  stage.apply(reply);
-  if (!stage.panel) stage.show(stage.drawings.get(stage.shown?.id) ?? stage.turns.at(-1) ?? null);
-  if (reply.notice) tell(reply.notice);
-}
-
-const isKnown = async () => (await request("knows", { key: keeper.key })).known;
-
-async function currentKey() {
-  if (!(await isKnown())) {
-    await open(false);
-    watchModel();
-  }
-  return keeper.key;
-}
-
-const ofConversation = async (name, values, file) =>
-  request(name, { key: await currentKey(), ...values }, file);
-
-async function keep(entry) {
-  const record = await request("kept", { key: keeper.key, entry }).catch(() => null);
-  if (record && stage.drawings.has(entry)) keeper.keep([...stage.drawings.keys()], record);
-}
-
-const tickedTools = () => $$("#tools label:not([hidden]) :checked").map((tick) => tick.value);
+const BUSY = "Wait for the run that is under way, or stop it.";
 
 const surroundings = () => ({
   tools: tickedTools(),
   time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+  pause: $("#pause").checked,
 });
 
-// The model can read a new file or set of tools while the question is still being typed.
-function readAhead() {
-  if (!job) trigger("input", { do: "ask", key: keeper.key, ...surroundings() });
-}
+export class Conversation {
+  job = null; // the command under way: its stream, the last message heard, and who waits on it
 
-// Settles once the server has taken the command up, or refused it.
-async function start(name, values) {
-  if (job) throw new Refusal("Wait for the run that is under way, or stop it.");
-  const mine = (job = { number: -1 });
-  try {
-    tell("");
-    await uploads;
-    const command = { do: name, key: await currentKey(), ...values };
-    await new Promise((resolve, reject) => {
-      Object.assign(mine, { resolve, reject });
-      trigger("submit", { ...command, ...surroundings(), pause: $("#pause").checked });
-      expectNews();
-    });
-  } catch (error) {
-    finish();
-    throw error;
+  // `onRestart` is called when the server turns out to have forgotten the conversation.
+  constructor(stage, storage, onRestart) {
+    Object.assign(this, { stage, storage, onRestart });
   }
-}
 
-function finish() {
-  clearTimeout(job?.watchdog);
-  job?.ended?.();
-  job = null;
-  stage.busy = false;
-  stage.refresh();
-}
-
-function hear(message) {
-  // Each message holds only what changed, so none is of use but the next of its own stream.
-  if (!job?.resolve || message.number !== job.number + 1) return;
-  if (message.stream !== (job.stream ??= message.stream)) return;
-  if (message.error) return job.reject(new Refusal(message.error));
-  job.number = message.number;
-  expectNews();
-  const { id, state } = message.entries.at(-1);
-  stage.busy = state === "running";
-  stage.apply(message);
-  const drawing = stage.drawings.get(id);
-  if (message.number === 0) {
-    stage.show(drawing);
-    stage.chat.jump(0, true);
-    job.resolve();
-    keep(id);
+  get key() {
+    return this.storage.state.key;
   }
-  if (state === "running") return;
-  finish();
-  keep(id);
-  $("#announcer").textContent = drawing.slots.chat.pieces.get("answer")?.textContent ?? "Done.";
-  if (state === "paused") $("[data-do=go_on]").focus({ preventScroll: true });
-}
 
-// Gradio tells no script when its connection breaks, so a silence is looked into.
-function expectNews() {
-  const [mine, number] = [job, job.number];
-  clearTimeout(mine.watchdog);
-  mine.watchdog = setTimeout(async () => {
-    const reply = await request("knows", { key: keeper.key }).catch(() => ({}));
-    if (job !== mine || mine.number !== number) return;
-    if (reply.working || (reply.known && number < 0)) expectNews();
-    else told(giveUp)();
-  }, SECONDS_OF_SILENCE * 1000);
-}
-
-async function streamEnded() {
-  const mine = job;
-  await sleep(0.3); // for its last message to be drawn
-  if (mine?.resolve && job === mine) await giveUp();
-}
-
-async function giveUp() {
-  const { reject } = job;
-  finish();
-  reject(new Refusal("The question did not get through. Check the settings, then try again."));
-  await open(await isKnown());
-}
-
-async function newChat() {
-  if (job) {
-    await new Promise((ended) => {
-      job.ended = ended;
-      request("stop", { key: keeper.key }).catch(ended);
-    });
+  // Draws the whole conversation. If the server has lost it, it is made again from this tab's
+  // copy. Gives the words that name any file which did not come back.
+  async open() {
+    const { stage, storage } = this;
+    const { known } = await this.#askServer();
+    const { records, fileNames } = storage.state;
+    const sent = known ? [] : Object.values(records).filter(Boolean);
+    const reply = await request("open", { key: this.key, records: sent });
+    storage.set({ key: reply.key });
+    sendArrival(reply.key);
+    this.apply(reply);
+    if (!stage.panel) stage.show(stage.drawings.get(stage.shown?.id) ?? stage.turns.at(-1) ?? null);
+    const lost = known ? "" : fileNames.join(", ");
+    const missing = lost && `This chat's files are no longer loaded. Please attach again: ${lost}.`;
+    if (missing || reply.notice) tell([missing, reply.notice].join(" ").trim());
+    return missing;
   }
-  await request("end", { key: keeper.key });
-  tell("");
-  keeper.records = [];
-  stage.show(null);
-  await open(false);
+
+  apply(message) {
+    if (message.key !== this.key) return; // it is from before New chat
+    this.storage.follow(message);
+    this.stage.apply(message);
+  }
+
+  async request(name, values, file) {
+    await this.#reopenIfLost();
+    return request(name, { key: this.key, ...values }, file);
+  }
+
+  // The model can read a new file or set of tools while the question is still being typed.
+  readAhead() {
+    if (!this.job) sendTyping({ do: "ask", key: this.key, ...surroundings() });
+  }
+
+  // Settles once the server has taken the command up, or refused it. It is sent after `ready`.
+  async start(name, values, ready = async () => {}) {
+    if (this.job) throw new Refusal(BUSY);
+    const job = (this.job = { number: -1 });
+    try {
+      tell("");
+      this.stage.setBusy(true);
+      await ready();
+      const missing = await this.#reopenIfLost();
+      if (missing) throw new Refusal(`${missing} Nothing was sent.`);
+      if (job.cancelled) throw new Refusal("Stopped. Nothing was sent.");
+      await new Promise((resolve, reject) => {
+        Object.assign(job, { resolve, reject });
+        sendCommand({ do: name, key: this.key, ...values, ...surroundings() });
+        this.#expectNews();
+      });
+    } catch (error) {
+      if (this.job === job) this.#finish();
+      throw error;
+    }
+  }
+
+  // A command that the server has not yet taken up is stopped as soon as it is.
+  async stop() {
+    if (!this.job) return;
+    this.job.cancelled = true;
+    if (this.job.number >= 0) await request("stop", { key: this.key });
+  }
+
+  hear(message) {
+    const { job, stage } = this;
+    // Each message holds only what changed, so none is of use but the next of its own stream.
+    if (!job?.resolve || message.number !== job.number + 1) return;
+    if (message.stream !== (job.stream ??= message.stream)) return;
+    if (message.error) return job.reject(new Refusal(message.error));
+    job.number = message.number;
+    this.#expectNews();
+    this.apply(message);
+    const drawing = stage.drawings.get(message.working);
+    if (message.number === 0) {
+      stage.show(drawing);
+      stage.chat.jump(0, true);
+      job.resolve();
+      if (job.cancelled) told(() => this.stop())();
+    }
+    if (message.state === "running") return;
+    this.#finish();
+    stage.announce(drawing);
+  }
+
+  async streamEnded() {
+    const job = this.job;
+    await sleep(0.3); // for its last message to be drawn
+    if (job?.resolve && this.job === job) await this.#giveUp();
+  }
+
+  // Stops any run, and has the server delete the conversation and its files.
+  async end() {
+    const job = this.job;
+    if (job) await new Promise((ended) => ((job.ended = ended), this.stop().catch(ended)));
+    await request("end", { key: this.key });
+    this.storage.set({ key: "", records: {}, fileNames: [] });
+  }
+
+  async #askServer() {
+    const reply = await request("knows", { key: this.key });
+    if (reply.login === this.storage.state.login) return reply;
+    location.reload(); // someone else has logged in, in another tab
+    throw new Refusal("The login has changed.");
+  }
+
+  async #reopenIfLost() {
+    if ((await this.#askServer()).known) return "";
+    this.onRestart();
+    return this.open();
+  }
+
+  #finish() {
+    clearTimeout(this.job?.watchdog);
+    this.job?.ended?.();
+    this.job = null;
+    withdraw(BUSY);
+    this.stage.setBusy(false);
+  }
+
+  // Gradio tells no script when its connection breaks, so a silence is looked into.
+  #expectNews() {
+    const { job } = this;
+    const { number } = job;
+    clearTimeout(job.watchdog);
+    job.watchdog = setTimeout(async () => {
+      const reply = await request("knows", { key: this.key }).catch(() => ({}));
+      if (this.job !== job || job.number !== number) return;
+      if (reply.working || (reply.known && number < 0)) this.#expectNews();
+      else told(() => this.#giveUp())();
+    }, SECONDS_OF_SILENCE * 1000);
+  }
+
+  async #giveUp() {
+    const { reject } = this.job;
+    this.#finish();
+    reject(new Refusal("The question did not get through. Check the settings, then try again."));
+    await this.open();
+  }
 }

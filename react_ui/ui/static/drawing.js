@@ -1,9 +1,11 @@
 // Puts the server's HTML on screen without disturbing what the visitor opened or scrolled.
+import { make, showRaw } from "../../explain/static/cards.js";
 
-const $ = (selector) => document.querySelector(`#react-ui ${selector}`);
-const $$ = (selector) => [...document.querySelectorAll(`#react-ui ${selector}`)];
+export const root = () => document.getElementById("react-ui");
+export const $ = (selector) => document.querySelector(`#react-ui ${selector}`);
+export const $$ = (selector) => [...document.querySelectorAll(`#react-ui ${selector}`)];
 
-function parse(html) {
+export function parse(html) {
   const template = make("template", { innerHTML: html });
   showRaw(template.content, $("#raw").checked);
   return template.content.firstChild;
@@ -32,7 +34,7 @@ function morph(old, fresh) {
 }
 
 // Moves no node that is already in place, as that would lose its focus and its scroll.
-function arrange(parent, nodes) {
+export function arrange(parent, nodes) {
   for (const child of [...parent.children]) if (!nodes.includes(child)) child.remove();
   nodes.forEach((node, index) => {
     if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
@@ -40,7 +42,7 @@ function arrange(parent, nodes) {
 }
 
 // The nodes of one run or experiment. They last while another is shown, and so does their state.
-class Drawing {
+export class Drawing {
   constructor() {
     const slot = (className) => ({ element: make("div", { className }), pieces: new Map() });
     const [chat, head, left, right, foot] = ["said", "head", "column", "column", "foot"].map(slot);
@@ -53,7 +55,11 @@ class Drawing {
     this.chat = make("div", { className: "turn" }, chat.element, this.button);
   }
 
-  update({ slots, ...facts }) {
+  get isExperiment() {
+    return Boolean(this.parent) && this.kind !== "retry";
+  }
+
+  update({ slots, record, ...facts }) {
     Object.assign(this, facts);
     for (const [name, { html, order }] of Object.entries(slots)) {
       const { element, pieces } = this.slots[name];
@@ -66,7 +72,7 @@ class Drawing {
 }
 
 // Keeps the end of a growing list in view, unless the visitor has scrolled away from it.
-class Follower {
+export class Follower {
   constructor(element) {
     this.element = element;
     this.jump(0, true);

@@ -1,162 +1,202 @@
-// Wires the page up. Gradio supplies `server`, `trigger`, `watch` and `props`.
+// Wires the page up.
+import { make, onDo, pickOrigin, showPrompt, showRaw } from "../../explain/static/cards.js";
+import { Conversation } from "./conversation.js";
+import { $, $$, root } from "./drawing.js";
+import { connect, logOut } from "./gradio.js";
+import { watchModel } from "./model_status.js";
+import { tell, told } from "./notice.js";
+import { Preferences, questionBox, setDraft, tickedTools } from "./preferences.js";
+import { request, sleep } from "./requests.js";
+import { Stage } from "./stage.js";
+import { TabStorage } from "./storage.js";
+import { Tour } from "./tour.js";
+import { Uploads } from "./uploads.js";
+import { showWhatIf } from "./what_if.js";
 
-const SECONDS_BETWEEN_STATUSES = 0.7;
-const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-let stage, about, tour;
-let uploads; // settles when the files chosen so far have been read
+const DOUBLE_CLICK_MILLISECONDS = 500;
+const storage = new TabStorage();
+const preferences = new Preferences(storage);
+let stage, conversation, about, tour, uploads;
 
-function tell(text) {
-  $("#notice").hidden = !text;
-  $("#notice p").textContent = text;
-}
-
-// Shows what goes wrong to the visitor.
-const told = (action) => async (argument) => {
-  try {
-    await action(argument);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    tell(error.message);
-  }
-};
-
-function type(text) {
-  const box = $("#question textarea");
-  box.value = text;
-  box.dispatchEvent(new Event("input", { bubbles: true }));
-}
+const followModel = () => watchModel((defaults) => preferences.useDefaults(defaults));
 
 async function send() {
-  const question = $("#question textarea").value;
+  const question = questionBox().value;
   if (!question.trim()) return;
-  await start("ask", { question });
-  if ($("#question textarea").value === question) type("");
-}
-
-// Files go one at a time, and a question waits for them.
-function whenChosen(input, upload) {
-  input.addEventListener("change", () => {
-    const files = [...input.files];
-    input.value = "";
-    uploads = uploads.then(async () => {
-      const problems = [];
-      for (const file of files) {
-        tell(`Reading ${file.name}…`);
-        const limit = `${file.name} is larger than the limit of ${about.maxFileBytes >> 20} MB.`;
-        if (file.size > about.maxFileBytes) problems.push(limit);
-        else await upload(file).catch((error) => problems.push(error.message));
-      }
-      tell(problems.join(" "));
-      stage.chat.jump(0, true);
-    });
-  });
-}
-
-async function watchModel() {
-  for (;;) {
-    const { state, text, fraction } = await request("status").catch(() => ({ state: "away" }));
-    if (state === "away") return;
-    $("#model").className = state;
-    const said = { loading: `${text}…`, ready: text, failed: "No model" }[state];
-    if ($("#model span").textContent !== said) $("#model span").textContent = said;
-    Object.assign($("#model progress"), { hidden: fraction == null, value: fraction ?? 0 });
-    $("#model-failed").hidden = state !== "failed";
-    $("#model-failed span").textContent = state === "failed" ? text : "";
-    if (state !== "loading") return;
-    await sleep(SECONDS_BETWEEN_STATUSES);
-  }
+  if (conversation.job?.number === -1) return; // a second press, before the first was taken up
+  await conversation.start("ask", { question }, () => uploads.allRead());
+  if (questionBox().value === question) setDraft("");
 }
 
 // Brings up the run that holds the number's origin, then points at it.
 function showOrigin(button) {
   const [turn, step] = button.dataset.from.split(":");
   const inTrace = button.closest("#trace") && Number(turn) === stage.shown.turn;
-  if (!stage.panel && !inTrace && step !== "q" && stage.shown !== stage.turns[turn]) {
-    stage.show(stage.turns[turn]);
-  }
-  pickOrigin(button, document.getElementById("react-ui"));
+  const holder = step !== "q" && stage.turns[turn];
+  if (holder && holder !== stage.shown && !stage.panel && !inTrace) stage.show(holder);
+  pickOrigin(button, root());
 }
 
 function whatIf(button) {
-  const { shown, turn } = stage;
-  const entry = shown.slots.right.element.contains(button) ? shown.id : turn.id;
+  const entry = stage.ownerOf(button).id;
   const tools = Object.fromEntries(tickedTools().map((name) => [name, about.tools[name]]));
-  showWhatIf(button, tools, (change) => start("what_if", { entry, ...change }));
+  showWhatIf(button, tools, async (change) => {
+    await conversation.start("what_if", { entry, ...change });
+  });
 }
 
-const ofShown = (name) => ofConversation(name, { entry: stage.shown.id });
+const answerRequest = (name) => (button) =>
+  conversation.start(name, { entry: stage.ownerOf(button).id, step: Number(button.dataset.step) });
+
+async function download(name, fileName, type) {
+  const { text } = await conversation.request(name, { entry: stage.shown.id });
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  make("a", { href, download: fileName }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+async function newChat() {
+  await conversation.end();
+  tell("");
+  stage.show(null);
+  await conversation.open();
+}
+
+async function signOut() {
+  await conversation.end().catch(() => {}); // the tab must forget, even if the server is away
+  storage.clear();
+  logOut();
+}
+
 const leaveTour = () => stage.show(stage.turns.at(-1) ?? null);
-const ACTIONS = {
+
+// These change the page under the pointer, so the second half of a double click is dropped.
+const COMMANDS = {
   send,
-  stop: () => request("stop", { key: keeper.key }),
-  retry: () => start("retry", { entry: stage.turns.at(-1).id }),
+  stop: () => conversation.stop(),
+  retry: () => conversation.start("retry", { entry: stage.turns.at(-1).id }),
+  go_on: () => conversation.start("go_on", { entry: stage.shown.id, step: stage.shown.lastStep }),
+  allow: answerRequest("allow"),
+  deny: answerRequest("deny"),
+  five_times: () => conversation.start("five_times", { entry: stage.turn.id }),
+  no_tools: () => conversation.start("no_tools", { entry: stage.turn.id }),
+  remove_file: async ({ dataset }) =>
+    conversation.apply(await conversation.request("remove_file", { file: dataset.file })),
   new_chat: newChat,
-  go_on: () => start("go_on", { entry: stage.turn.id }),
-  five_times: () => start("five_times", { entry: stage.turn.id }),
-  no_tools: () => start("no_tools", { entry: stage.turn.id }),
+};
+
+const OTHER_ACTIONS = {
   what_if: whatIf,
   example: (button) => {
-    type(button.title);
-    $("#question textarea").focus();
+    setDraft(button.title);
+    questionBox().focus();
   },
   recall: (button) => stage.show(stage.turns.find((turn) => turn.button === button)),
   origin: showOrigin,
   prompt: showPrompt,
   replay: () => stage.play(),
-  save: async () => download("run.json", "application/json", (await ofShown("kept")).runs[0]),
-  export: async () => download("run.html", "text/html", (await ofShown("export")).html),
+  save: () => download("save", "run.json", "application/json"),
+  export: () => download("export", "run.html", "text/html"),
   choose_run: () => $("#run-file").click(),
   choose_files: () => $("#files").click(),
-  detach: async ({ dataset }) =>
-    stage.apply(await ofConversation("detach", { index: dataset.index })),
   dismiss: () => tell(""),
+  log_in: () => location.reload(),
+  sign_out: signOut,
   tour: () => tour.open(0),
   lesson: (button) => tour.open(tour.buttons.indexOf(button)),
   next_lesson: () => tour.open(tour.index + 1),
   leave_tour: leaveTour,
 };
 
-async function boot() {
+function dropSecondClicks() {
+  let first = null;
+  const check = (event) => {
+    const soon = first && event.timeStamp - first.timeStamp < DOUBLE_CLICK_MILLISECONDS;
+    if (event.detail && soon && Math.hypot(event.x - first.x, event.y - first.y) < 10) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (event.detail) {
+      first = event.target.closest("[data-do]")?.dataset.do in COMMANDS ? event : null;
+    }
+  };
+  root().addEventListener("click", check, true);
+}
+
+// When the button that was pressed has gone, the keyboard's focus goes to the pane that it changed.
+const keepingFocus = (action) => async (button) => {
+  const toChat = button.closest("#asking") && button.dataset.do !== "recall";
+  await action(button);
+  const { activeElement } = document;
+  if (activeElement === document.body || !activeElement.checkVisibility()) {
+    $(toChat ? "#chat" : "#trace").focus({ preventScroll: true });
+  }
+};
+
+function whenChosen(input, ready, upload) {
+  input.addEventListener("change", async () => {
+    const files = [...input.files];
+    input.value = "";
+    await ready;
+    for (const file of files) uploads.add(file, upload);
+  });
+}
+
+async function openPage() {
+  about = await request("about");
+  uploads = new Uploads(about.maxFileBytes);
+  await storage.load(about.login);
+  preferences.restore(about.defaults);
+  tour = new Tour(about.lessons, (drawing) => {
+    stage.show(drawing, tour.element);
+    stage.chat.jump(0, false);
+    stage.play();
+  });
+  stage.hasTour = about.lessons.length > 0;
+  for (const button of $$("[data-do=tour]")) button.hidden = !stage.hasTour;
+  $("[data-do=sign_out]").hidden = about.login === null;
+  followModel();
+  await conversation.open();
+  root().dataset.ready = "";
+}
+
+export async function start(component) {
   // Gradio mounts each component in its own time.
   const needed = ["#model", "#chat", "#trace", "#files", "#tools", "#question textarea"];
   while (!needed.every($)) await sleep(0.02);
   stage = new Stage();
-  $("#question textarea").ariaLabel = "Question";
-  const ready = told(async () => {
-    [about] = await Promise.all([request("about"), keeper.load()]);
-    tour = new Tour(about.lessons, (drawing) => {
-      stage.show(drawing, tour.element);
-      stage.chat.jump(0, false);
-      stage.play();
-    });
-    stage.hasTour = about.lessons.length > 0;
-    for (const button of $$("[data-do=tour]")) button.hidden = !stage.hasTour;
-    watchModel();
-    await open(await isKnown());
-    document.getElementById("react-ui").dataset.ready = "";
-  })();
-  uploads = ready;
+  conversation = new Conversation(stage, storage, followModel);
+  connect(component, (message) => conversation.hear(message));
+  questionBox().ariaLabel = "Question";
+  const ready = told(openPage)();
 
   const onceReady = (action) => told(async (button) => (await ready, action(button)));
-  const actions = Object.entries(ACTIONS).map(([name, action]) => [name, onceReady(action)]);
-  onDo(document.getElementById("react-ui"), Object.fromEntries(actions));
-  window.reactUi = { send: onceReady(send), streamEnded: told(streamEnded) };
-  watch("value", () => props.value && hear(JSON.parse(props.value)));
-  $("#raw").addEventListener("change", () => showRaw($("#trace"), $("#raw").checked));
-  whenChosen($("#files"), async (file) => {
-    stage.apply(await ofConversation("attach", {}, file));
+  const actions = Object.entries({ ...COMMANDS, ...OTHER_ACTIONS });
+  const wrapped = actions.map(([name, action]) => [name, keepingFocus(onceReady(action))]);
+  onDo(root(), Object.fromEntries(wrapped));
+  dropSecondClicks();
+  // For the listeners in page.py.
+  window.reactUi = {
+    send: onceReady(send),
+    streamEnded: told(() => conversation.streamEnded()),
+    controlValues: (names) => preferences.controlValues(names),
+    storeControls: (names, values) => preferences.storeControls(names, values),
+  };
+  whenChosen($("#files"), ready, async (file) => {
+    conversation.apply(await conversation.request("attach", {}, file));
     if (stage.panel) leaveTour();
-    readAhead();
+    stage.chat.jump(0, true);
+    conversation.readAhead();
   });
-  $("#tools").addEventListener("change", readAhead);
-  $("#question textarea").addEventListener("input", ({ target }) => {
-    if (target.value.length === 1) readAhead();
-  });
-  whenChosen($("#run-file"), async (file) => {
-    stage.apply(await ofConversation("open_run", {}, file));
+  whenChosen($("#run-file"), ready, async (file) => {
+    conversation.apply(await conversation.request("open_run", {}, file));
     leaveTour();
-    await keep(stage.shown.id);
+    stage.chat.jump(0, true);
+  });
+  $("#raw").addEventListener("change", () => showRaw($("#trace"), $("#raw").checked));
+
+  await ready;
+  $("#tools").addEventListener("change", () => conversation.readAhead());
+  questionBox().addEventListener("input", ({ target }) => {
+    if (target.value.length === 1) conversation.readAhead();
   });
 }
-
-boot();

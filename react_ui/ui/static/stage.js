@@ -1,5 +1,11 @@
+import { make, Player, showRaw } from "../../explain/static/cards.js";
+import { $, $$, arrange, Drawing, Follower, parse } from "./drawing.js";
+
+// Each keeps its place, and the focus, while a run makes it unusable.
+const NOT_WHILE_BUSY = ["send", "retry", "five_times", "no_tools", "go_on", "allow", "deny"];
+
 // What is on screen: the chat, the one run or experiment in the trace, and the buttons that apply.
-class Stage {
+export class Stage {
   drawings = new Map(); // by entry, in the conversation's order
   shown = null;
   player = null;
@@ -19,26 +25,40 @@ class Stage {
     return this.drawings.get(this.shown?.parent) ?? this.shown;
   }
 
-  apply({ ids, entries, files, kinds }) {
-    if (ids) {
+  // The run that a button in the trace belongs to. In a comparison, the left one is the original.
+  ownerOf(button) {
+    const { left, right } = this.shown.slots;
+    return right.element.children.length && left.element.contains(button) ? this.turn : this.shown;
+  }
+
+  setBusy(busy) {
+    this.busy = busy;
+    this.refresh();
+  }
+
+  apply({ outline, entries = [] }) {
+    if (outline) {
+      const { ids, unsent, sent, fileKinds } = outline;
       this.drawings = new Map(ids.map((id) => [id, this.drawings.get(id) ?? new Drawing()]));
-      this.attached.replaceChildren(...files.map(parse));
-      for (const tick of $$("[data-needs]")) tick.hidden = !kinds.includes(tick.dataset.needs);
+      this.attached.replaceChildren(...unsent.map(parse));
+      $("#sent-files ul").replaceChildren(...sent.map(parse));
+      $("#sent-files").hidden = !sent.length;
+      for (const tool of $$("[data-needs]")) tool.hidden = !fileKinds.includes(tool.dataset.needs);
     }
     const states = () => entries.map(({ id }) => this.drawings.get(id)?.state).join();
     const before = states();
     const follow = (follower, change) => (this.panel ? change() : follower.around(change));
     // An experiment stays at its top, where its answers are.
-    const watched = !this.shown?.parent && entries.some(({ id }) => id === this.shown?.id);
+    const watched = !this.shown?.isExperiment && entries.some(({ id }) => id === this.shown?.id);
     follow(this.chat, () => {
       const change = () => {
         for (const entry of entries) this.drawings.get(entry.id)?.update(entry);
-        if (ids || states() !== before) this.refresh();
+        if (outline || states() !== before) this.refresh();
       };
       if (watched) this.trace.around(change);
       else change();
     });
-    const activity = (this.shown?.parent && this.shown.activity) || "";
+    const activity = (this.shown?.isExperiment && this.shown.activity) || "";
     if ($("#activity").textContent !== activity) $("#activity").textContent = activity;
   }
 
@@ -53,7 +73,21 @@ class Stage {
       showRaw($("#trace"), $("#raw").checked);
     }
     this.refresh();
-    this.trace.jump(drawing?.top ?? 0, drawing?.state === "running" && !drawing.parent);
+    this.trace.jump(drawing?.top ?? 0, drawing?.state === "running" && !drawing.isExperiment);
+  }
+
+  // Says how a run ended, to a screen reader. The focus never goes to Allow by itself.
+  announce(drawing) {
+    const { chat, right } = drawing.slots;
+    const said = chat.pieces.get("answer") ?? right.pieces.get("verdict");
+    $("#announcer").textContent = said?.textContent ?? "Done.";
+    if (drawing !== this.shown) return;
+    if (drawing.state === "paused") $("[data-do=go_on]").focus({ preventScroll: true });
+    if (drawing.state === "asking") {
+      const request = [...drawing.trace.querySelectorAll(".request")].at(-1);
+      request.closest("details").open = true;
+      request.scrollIntoView({ block: "nearest" });
+    }
   }
 
   play() {
@@ -72,8 +106,12 @@ class Stage {
   refresh() {
     const { shown, turn, turns, busy } = this;
     const files = this.attached.children.length ? [this.attached] : [];
-    arrange($("#chat"), this.panel ? [this.panel] : [...turns.map((each) => each.chat), ...files]);
-    for (const each of turns) each.button.hidden = each === turn;
+    const retry = [...this.drawings.values()].filter(
+      (each) => each.kind === "retry" && each.parent === turns.at(-1).id,
+    );
+    const said = [...turns, ...retry];
+    arrange($("#chat"), this.panel ? [this.panel] : [...said.map((each) => each.chat), ...files]);
+    for (const each of said) each.button.hidden = each === turn || each.kind === "retry";
 
     const related = [...this.drawings.values()].filter((each) => turn?.id && each.parent === turn.id);
     $("#tabs").hidden = !related.length;
@@ -82,17 +120,16 @@ class Stage {
     const state = shown?.state;
     const button = (name) => $(`[data-do="${name}"]`);
     $("#foot").hidden = !shown;
-    $("#paused").hidden = state !== "paused" || busy;
-    $("#experiments").hidden = ["running", "paused", "recording"].includes(state);
+    $("#paused").hidden = state !== "paused";
+    $("#experiments").hidden = ["running", "paused", "asking", "recording"].includes(state);
     $("#experiments [data-do=tour]").hidden = !(this.hasTour && state === "failed");
-    button("five_times").disabled = button("no_tools").disabled = busy;
-    button("replay").hidden = Boolean(shown?.parent);
-    button("save").hidden = button("export").hidden = shown?.kind === "five_times";
-    button("retry").hidden = busy || !turns.length;
-    const focused = [button("send"), button("stop")].includes(document.activeElement);
-    button("send").hidden = busy;
-    button("stop").hidden = !busy;
-    if (focused) $("#question textarea").focus({ preventScroll: true });
+    button("replay").hidden = Boolean(shown?.isExperiment);
+    button("save").hidden = shown?.kind === "five_times";
+    button("retry").hidden = Boolean(this.panel) || !turns.length;
+    for (const each of $$(`:is(${NOT_WHILE_BUSY.map((name) => `[data-do=${name}]`)})`)) {
+      each.ariaDisabled = busy;
+    }
+    button("stop").ariaDisabled = !busy;
   }
 
   tab(drawing) {

@@ -1,5 +1,9 @@
+import { make } from "../../explain/static/cards.js";
+import { Drawing } from "./drawing.js";
+import { request } from "./requests.js";
+
 // The guided tour's panel, which stands in the chat's place. `play` shows a recording.
-class Tour {
+export class Tour {
   constructor(lessons, play) {
     this.lessons = lessons;
     this.play = play;

@@ -1,5 +1,7 @@
+import { make, showDialog } from "../../explain/static/cards.js";
+
 // The form in which a visitor changes a step. `rerun` takes the change, and may throw a Refusal.
-function showWhatIf(button, tools, rerun) {
+export function showWhatIf(button, tools, rerun) {
   const step = Number(button.dataset.step);
   const was = JSON.parse(button.dataset.was);
   const labelled = (text, control) => make("label", { className: "field" }, text, control);
@@ -54,6 +56,8 @@ function showWhatIf(button, tools, rerun) {
 
   form.onsubmit = async (event) => {
     event.preventDefault();
+    if (form.ariaBusy === "true") return;
+    form.ariaBusy = true;
     const typed = Object.entries(areas).map(([name, input]) => [name, input.value]);
     const action = { tool: tool.value, arguments: Object.fromEntries(typed) };
     try {
@@ -62,5 +66,6 @@ function showWhatIf(button, tools, rerun) {
     } catch (error) {
       problem.textContent = error.message;
     }
+    form.ariaBusy = false;
   };
 }

@@ -118,7 +118,9 @@ class Conversation:
         entry = self.add(Entry("retry", [run], turn))
         failed = [each for each in self._on(turn) if each.kind == "retry" and each is not entry]
         self.entries = [each for each in self.entries if each not in failed]
-        if not turn.run.answer and self._on(turn) == [turn, entry]:
+        turn.stop()  # if it was paused or asking
+        got_somewhere = turn.run.answer or any(step.observation for step in turn.run.steps)
+        if not got_somewhere and self._on(turn) == [turn, entry]:
             self._replace_turn(entry)
         return entry
 

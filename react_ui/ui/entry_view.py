@@ -40,7 +40,7 @@ class EntryView:
                 head = note(f"Opened from a file, which names {model} as its model.")
                 return renderer.view(entry.run, entry.activity) | {"head": head}
             case "retry":
-                said = note("Retry. The answer above stays until there is a new one.")
+                said = note("Retry. What is above stays until there is a new answer.")
                 chat = said | {"answer": renderer.answer(entry.run, entry.activity)}
                 return renderer.view(entry.run, entry.activity) | {"chat": chat}
             case "what_if":

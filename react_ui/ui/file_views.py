@@ -29,8 +29,9 @@ def file_preview(id: str, file: Attachment) -> Markup:
     )
 
 
-def file_chip(id: str, file: Attachment) -> Markup:
-    return tag("li", tag("span", file.name), _remove(id, file))
+def file_chip(id: str, file: Attachment, in_use: bool) -> Markup:
+    replaced = None if in_use else tag("span.aside", " (replaced)")
+    return tag("li", tag("span", file.name), replaced, _remove(id, file))
 
 
 def _remove(id: str, file: Attachment) -> Markup:

@@ -70,9 +70,8 @@ def carry_out(
                         waits = not stop.is_set()
                         break
                     # An action is shown before its tool runs, so a closed tab has time to tell.
-                    if isinstance(event, Decided | Observed) or throttle.due(
-                        updates.has_news(entry)
-                    ):
+                    urgent = isinstance(event, Decided | Observed)
+                    if urgent or throttle.due(updates.has_news(entry)):
                         yield news()
         finally:
             conversation.finish(entry, waits)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from react_ui.agent.conversation import open_files
 from react_ui.explain.views import SLOTS, View
 from react_ui.ui import stored_copy
 from react_ui.ui.conversations import Conversation, Entry
@@ -49,12 +50,17 @@ class Updates:
 def outline(conversation: Conversation) -> Message:
     """A message that says only which entries and files there are."""
     files, unsent = conversation.files, dict(conversation.unsent)
+    in_use = open_files(conversation.history())
     listed = {
         "ids": [entry.id for entry in conversation.entries],
         "fileNames": [file.name for file in files.values()],
         "fileKinds": sorted({file.kind for file in files.values()}),
         "unsent": [file_preview(id, file) for id, file in unsent.items()],
-        "sent": [file_chip(id, file) for id, file in files.items() if id not in unsent],
+        "sent": [
+            file_chip(id, file, any(file is each for each in in_use))
+            for id, file in files.items()
+            if id not in unsent
+        ],
     }
     return {"key": conversation.key, "outline": listed}
 

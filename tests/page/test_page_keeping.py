@@ -88,7 +88,7 @@ def test_a_run_is_saved_opened_and_exported(visitor, model, visit, served, brows
 
     other = visit(served.url)
     newer = json.dumps(json.loads(saved.read_text()) | {"version": 99}).encode()
-    for content, message in ((saved.read_bytes()[:-40], "damaged"), (newer, "newer")):
+    for content, message in ((saved.read_bytes()[:-40], "or it is damaged."), (newer, "newer")):
         other.attach("run.json", content, "#run-file")
         expect(other.notice).to_contain_text(message)
     model.play()

@@ -144,6 +144,20 @@ def test_a_corrected_file_is_the_one_queried_and_sent_files_can_be_removed(visit
     assert "quince" not in model.prompts[0] and "cake" in model.prompts[0]
 
 
+def test_a_tab_with_no_room_for_its_copy_says_so_and_goes_on(visitor, model):
+    fill = """() => {
+        for (let size = 2 ** 23, n = 0; size > 400; n++) {
+            try { sessionStorage.setItem(n, "x".repeat(size)) } catch { size /= 2 }
+        }
+    }"""
+    visitor.page.evaluate(fill)
+    model.play(*TICKET_TURNS)
+    visitor.ask(TICKETS)
+    expect(visitor.notice).to_contain_text("no room for a copy")
+    visitor.reload()
+    expect(visitor.answers).to_have_text("You pay $44.")
+
+
 FIRST_RELEASE = """async (run) => {
     const opening = indexedDB.open("react-ui");
     opening.onupgradeneeded = () =>

@@ -94,6 +94,19 @@ def test_experiments_never_act_unasked_and_a_new_question_leaves_it_undone(visit
     assert SENT == ["Di"]
 
 
+def test_a_retry_that_fails_keeps_the_record_of_what_was_done(visitor, model):
+    model.play(letter("Ann"), letter("Bob"))
+    visitor.ask("Write to Ann and Bob.")
+    visitor.press("Allow")
+    expect(visitor.titles).to_have_count(2)
+    visitor.idle()
+    visitor.press("Retry")
+    expect(visitor.chat).to_contain_text("no turns left")
+    visitor.press("Original")
+    expect(visitor.titles).to_contain_text(["Used send_letter", "Did not use send_letter: Bob"])
+    assert SENT == ["Ann"]
+
+
 def test_ask_ends_with_the_action_not_done(served, model):
     model.play(letter("Ann"))
     client = Client(served.url, verbose=False)

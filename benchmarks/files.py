@@ -1,17 +1,21 @@
 """Times the file tools on large generated files, and measures the recall of document search.
 
-python benchmarks/files.py [--recall SET.jsonl]
+python benchmarks/files.py [--against OTHER_CHECKOUT | --recall SET.jsonl]
 """
 
 import argparse
 import json
+import os
 import random
 import statistics
+import subprocess
+import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
+
+import psutil
 
 from react_ui.files import attach
 from react_ui.run import Attachment
@@ -19,6 +23,7 @@ from react_ui.tools.files.query_table import query_table
 from react_ui.tools.files.search_documents import search_documents
 from react_ui.tools.tool import Tool, ToolContext, ToolResult
 
+ROUNDS = 3  # the fastest counts
 HEADER = ["order_id", "day", "region", "customer", "units", "price"]
 SQL = "SELECT region, SUM(units * price) FROM sales GROUP BY region"
 
@@ -87,11 +92,39 @@ def reply(tool: Tool, file: Attachment, text: str) -> str:
     return result.text if isinstance(result, ToolResult) else str(result)
 
 
-def time_files() -> None:
-    print("| File | Rows or pages | MB | Attach, s | Query, s |\n|---|---|---|---|---|")
+def cpu_seconds() -> float:
+    """Of this process and its workers, since other programs would blur the time on the clock."""
+    ours = [psutil.Process(), *psutil.Process().children()]
+    return sum(sum(each.cpu_times()[:4]) for each in ours)
+
+
+def time_one(path: Path) -> None:
+    """In a new process. Small files are timed on first use, and the others after it."""
+    if path.stat().st_size > 10_000:
+        small = path.with_name("small.csv")
+        write_clean(small, 100)
+        reply(query_table, attach(small), "SELECT 1")
+    start = cpu_seconds()
+    file = attach(path)
+    attached = cpu_seconds()
+    tool, text = (query_table, SQL) if file.kind == "table" else (search_documents, "budget")
+    reply(tool, file, text)
+    print(attached - start, cpu_seconds() - attached)
+
+
+def timed(path: Path, checkout: Path) -> list[float]:
+    command = [sys.executable, __file__, "--one", str(path)]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(checkout)})
+    return list(map(float, output.split()))
+
+
+def time_files(against: Path | None) -> None:
+    checkouts = [Path(__file__).resolve().parents[1], *([against.resolve()] if against else [])]
+    headings = ["File", "Rows or pages", "MB", "Attach, s", "Query, s"]
+    headings += ["Attach, ratio to the other"] * bool(against)
+    print("|", " | ".join(headings), "|\n" + "|---" * len(headings) + "|")
     for label, name, write, count in (
         ("CSV, first use", "sales.csv", write_clean, 100),
-        ("CSV", "sales.csv", write_clean, 100),
         ("CSV", "sales.csv", write_clean, 1_000_000),
         ("Messy CSV", "sales.csv", write_messy, 1_000_000),
         ("JSON", "sales.json", write_json, 1_000_000),
@@ -101,17 +134,15 @@ def time_files() -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, name)
             write(path, count)
-            start = time.perf_counter()
-            file = attach(path)
-            attached = time.perf_counter()
-            tool, text = (
-                (query_table, SQL) if file.kind == "table" else (search_documents, "budget")
-            )
-            reply(tool, file, text)
-            asked = time.perf_counter()
+            rounds = [[timed(path, each) for each in checkouts] for _ in range(ROUNDS)]
             size = path.stat().st_size / 2**20
-        seconds = f"{attached - start:.2f} | {asked - attached:.2f}"
-        print(f"| {label} | {count:,} | {size:.1f} | {seconds} |")
+        ours, *others = map(min, zip(*rounds, strict=True))
+        figures = [*ours, *(ours[0] / other[0] for other in others)]
+        print(
+            f"| {label} | {count:,} | {size:.1f} |",
+            *(f"{each:.2f} |" for each in figures),
+            flush=True,
+        )
 
 
 def measure_recall(path: Path) -> None:
@@ -129,7 +160,12 @@ def measure_recall(path: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--recall", type=Path, help="an evaluation set whose cases have a file")
-    if cases_path := parser.parse_args().recall:
-        measure_recall(cases_path)
+    parser.add_argument("--against", type=Path, help="another checkout, to compare with")
+    parser.add_argument("--one", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.recall:
+        measure_recall(options.recall)
+    elif options.one:
+        time_one(options.one)
     else:
-        time_files()
+        time_files(options.against)

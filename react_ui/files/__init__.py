@@ -1,6 +1,14 @@
 """The user's own files: tables to query and documents to search."""
 
-from react_ui.files.attachments import attach, preview, release, table_csv_paths, told_apart
+from react_ui.files.attachments import (
+    attach,
+    is_open,
+    overrule,
+    preview,
+    release,
+    table_csv_paths,
+    told_apart,
+)
 from react_ui.files.content import Preview
 from react_ui.files.limits import MAX_FILE_BYTES, MAX_FILES, SUFFIXES
 
@@ -10,6 +18,8 @@ __all__ = [
     "SUFFIXES",
     "Preview",
     "attach",
+    "is_open",
+    "overrule",
     "preview",
     "release",
     "table_csv_paths",

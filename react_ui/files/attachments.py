@@ -1,13 +1,12 @@
 """A path becomes an Attachment, which holds all that the tools need."""
 
+import errno
 import os
 import shutil
-import tempfile
 import threading
-import weakref
 import zipfile
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,46 +14,41 @@ from pathlib import Path
 from react_ui.errors import InputError
 from react_ui.files import limits
 from react_ui.files.content import Document, Preview, Table
-from react_ui.files.describe import describe_document, describe_tables, type_label
+from react_ui.files.describe import describe_document, describe_tables
+from react_ui.files.folders import Folder
 from react_ui.files.names import unused_name
+from react_ui.files.reading import read_file
 from react_ui.files.text import counted, shorten, tidy
 from react_ui.files.worker import Aborted, run_isolated
 from react_ui.run import Attachment, Unsaved
 
 _LARGE_FILE_BYTES = 5 * 2**20
+_SOURCE = "source"  # the copy of a table's file, from which `overrule` reads it again
+_GONE = "This file is no longer loaded. Attach it again to use it."
 _one_large_file_at_a_time = threading.Lock()
-
-
-class _Folder:
-    """Temporary, and deleted at the latest when nothing refers to it."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="react-ui-files-"))
-        self.delete = weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
 @dataclass(frozen=True)
 class _Tables:
     tables: tuple[Table, ...]
-    folder: _Folder
+    folder: Folder
+    decisions: Mapping[str, bool]
 
 
 def attach(path: str | os.PathLike[str], name: str | None = None) -> Attachment:
     """Reads the file, which is not needed afterwards. `name` stands in for its own."""
-    path = Path(path)
-    name = tidy(Path(name or path).name)
-    try:
-        suffix = _check(path, name)
-        large = path.stat().st_size > _LARGE_FILE_BYTES
-        with _one_large_file_at_a_time if large else nullcontext():
-            reader = _attach_tables if suffix in limits.TABLE_SUFFIXES else _attach_document
-            return reader(path.absolute(), name)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    except Aborted as error:
-        raise InputError(f"{name}: reading it {error}. It is too large, or damaged.") from None
-    except OSError as error:
-        raise InputError(f"{name}: it cannot be read ({error.strerror}).") from None
+    return _attach(Path(path), tidy(Path(name or path).name), {})
+
+
+def overrule(attachment: Attachment, row_id: str, left_out: bool) -> Attachment:
+    """The file read again, with a row of its preview left out or kept. The old one stays open."""
+    content = attachment.content.value
+    if not (tables := _tables_of(attachment)):
+        raise InputError(_GONE)
+    if all(row.id != row_id for table in tables for row in table.rows):
+        raise InputError(f"{attachment.name} has no such row.")
+    decisions = {**content.decisions, row_id: left_out}
+    return _attach(content.folder.path / _SOURCE, attachment.name, decisions)
 
 
 def release(attachment: Attachment) -> None:
@@ -64,24 +58,32 @@ def release(attachment: Attachment) -> None:
     attachment.content.value = None
 
 
+def is_open(attachment: Attachment) -> bool:
+    """Not once it is released, nor in a run that was loaded from JSON."""
+    content = attachment.content.value
+    return content.folder.delete.alive if isinstance(content, _Tables) else content is not None
+
+
 def preview(attachment: Attachment) -> Preview:
-    match attachment.content.value:
-        case _Tables(tables=(table, *others)):
-            notes = [*table.notes]
-            for other in others:
-                notes.append(f"It also holds {other.name}: {counted(other.row_count, 'row')}.")
-                notes.extend(f"{other.name}: {note}" for note in other.notes)
-            return Preview(
-                columns=tuple(column.name for column in table.columns),
-                types=tuple(map(type_label, table.columns)),
-                rows=table.first_rows,
-                notes=tuple(notes),
-                text=f"The table {table.name} has {counted(table.row_count, 'row')}.",
-            )
-        case Document(passages=passages, notes=remarks):
-            opening = " ".join(passage.text for passage in passages[:10])
-            return Preview(notes=remarks, text=shorten(opening, 600))
-    return Preview(notes=("This file is no longer loaded. Attach it again to use it.",))
+    if isinstance(document := attachment.content.value, Document):
+        opening = " ".join(passage.text for passage in document.passages[:10])
+        return Preview(notes=document.notes, text=shorten(tidy(opening), 600))
+    if not (tables := _tables_of(attachment)):
+        return Preview(notes=(_GONE,))
+    table, *others = tables
+    notes = [*table.notes]
+    for other in others:
+        size = counted(other.row_count, "row")
+        notes.append(f"It also holds the table {other.name} ({other.place}), with {size}.")
+        notes.extend(f"{other.name}: {note}" for note in other.notes)
+    return Preview(
+        columns=tuple(column.name for column in table.columns),
+        types=tuple(column.label for column in table.columns),
+        rows=table.data_rows,
+        notes=tuple(notes),
+        text=f"The table {table.name} has {counted(table.row_count, 'row')}.",
+        tables=tables,
+    )
 
 
 def table_csv_paths(attachment: Attachment) -> dict[str, Path]:
@@ -94,13 +96,14 @@ def told_apart(attachments: Iterable[Attachment]) -> tuple[Attachment, ...]:
     names: dict[Path, str] = {}  # by where the table is stored, so that a file given twice is one
     result = []
     for attachment in attachments:
-        tables = []
-        for table in _tables_of(attachment):
-            name = names.setdefault(table.csv, unused_name(table.name, names.values()))
-            tables.append(replace(table, name=name))
-        if tuple(tables) != _tables_of(attachment):
-            content = Unsaved(replace(attachment.content.value, tables=tuple(tables)))
-            attachment = attachment.but(description=describe_tables(tables), content=content)
+        content, own = attachment.content.value, _tables_of(attachment)
+        tables = tuple(
+            replace(each, name=names.setdefault(each.csv, unused_name(each.name, names.values())))
+            for each in own
+        )
+        if tables != own:
+            renamed = Unsaved(replace(content, tables=tables))
+            attachment = attachment.but(description=describe_tables(tables), content=renamed)
         result.append(attachment)
     return tuple(result)
 
@@ -115,7 +118,36 @@ def _tables_of(attachment: Attachment) -> tuple[Table, ...]:
     return content.tables if isinstance(content, _Tables) and content.folder.delete.alive else ()
 
 
-def _check(path: Path, name: str) -> str:
+def _attach(path: Path, name: str, decisions: Mapping[str, bool]) -> Attachment:
+    try:
+        _check(path, name)
+        with ExitStack() as unless_kept, ExitStack() as turn:
+            if path.stat().st_size > _LARGE_FILE_BYTES:
+                turn.enter_context(_one_large_file_at_a_time)
+            folder = Folder()
+            unless_kept.callback(folder.delete)
+            job = partial(read_file, path.absolute(), name, folder.path, decisions)
+            read = run_isolated(job, limits.LOAD_SECONDS, limits.LOAD_MEMORY_BYTES)
+            if isinstance(read, Document):
+                told = describe_document(name, read)
+                return Attachment(
+                    name=name, kind="document", description=told, content=Unsaved(read)
+                )
+            shutil.copyfile(path, folder.path / _SOURCE)
+            unless_kept.pop_all()
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except Aborted as error:
+        raise InputError(f"{name}: reading it {error}. It is too large, or damaged.") from None
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise InputError(f"{name}: the disk has no room to store it.") from None
+        raise InputError(f"{name}: it cannot be read ({error.strerror}).") from None
+    content = Unsaved(_Tables(read, folder, decisions))
+    return Attachment(name=name, kind="table", description=describe_tables(read), content=content)
+
+
+def _check(path: Path, name: str) -> None:
     suffix = Path(name).suffix.lower()
     size = path.stat().st_size
     if not path.is_file():
@@ -126,7 +158,7 @@ def _check(path: Path, name: str) -> str:
         raise InputError("the file is empty.")
     if size > limits.MAX_FILE_BYTES:
         raise InputError(f"it is larger than the limit of {limits.MAX_FILE_BYTES >> 20} MB.")
-    if suffix in (".xlsx", ".docx"):
+    if suffix in limits.ZIPPED_SUFFIXES:
         try:
             with zipfile.ZipFile(path) as archive:
                 unzipped = sum(member.file_size for member in archive.infolist())
@@ -140,29 +172,3 @@ def _check(path: Path, name: str) -> str:
                 f" {limits.MAX_UNZIPPED_BYTES >> 20} MB,"
                 f" and {limits.MAX_ZIP_RATIO} times the size of the file."
             )
-    return suffix
-
-
-def _attach_tables(path: Path, name: str) -> Attachment:
-    from react_ui.files.tables.load import load_tables
-
-    folder = _Folder()
-    try:
-        job = partial(load_tables, path, name, folder.path)
-        tables = run_isolated(job, limits.LOAD_SECONDS, limits.LOAD_MEMORY_BYTES)
-    except BaseException:
-        folder.delete()
-        raise
-    content = Unsaved(_Tables(tables, folder))
-    return Attachment(name=name, kind="table", description=describe_tables(tables), content=content)
-
-
-def _attach_document(path: Path, name: str) -> Attachment:
-    from react_ui.files.documents.load import load_document
-
-    job = partial(load_document, path, name)
-    document = run_isolated(job, limits.LOAD_SECONDS, limits.LOAD_MEMORY_BYTES)
-    description = describe_document(name, document)
-    return Attachment(
-        name=name, kind="document", description=description, content=Unsaved(document)
-    )

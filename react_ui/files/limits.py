@@ -1,8 +1,11 @@
 """What can be attached, and how much."""
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
-DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".pdf", ".docx", ".html", ".htm")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, ".json", ".jsonl")
+OFFICE_SUFFIXES = (".docx", ".odt", ".pptx")
+DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".pdf", *OFFICE_SUFFIXES, ".html", ".htm")
 SUFFIXES = TABLE_SUFFIXES + DOCUMENT_SUFFIXES
+ZIPPED_SUFFIXES = (".xlsx", ".xlsm", ".ods", *OFFICE_SUFFIXES)
 
 MAX_FILES = 10
 MAX_FILE_BYTES = 200 * 2**20

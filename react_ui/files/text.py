@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
+from itertools import filterfalse
 from pathlib import Path
 
-_ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("cp1252", "cp1251", "gb18030", "cp932", "cp949"),
-]
+from react_ui.errors import InputError
+
+NOT_TEXT = "it is not text in a known encoding. Save it as UTF-8."
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
@@ -15,12 +15,29 @@ def encoding_of(path: Path) -> str:
     import chardet
 
     data = path.read_bytes()
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
-    return found["encoding"] or "utf-8"
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        exclude_encodings=["big5", "cp874", "tis-620"],  # a lone ö or £ is often taken for these
+        max_bytes=len(data),
+        prefer_superset=True,
+    )
+    if not found["encoding"]:
+        raise InputError(NOT_TEXT)
+    return found["encoding"]
 
 
-def read_text(path: Path) -> str:
-    return path.read_text(encoding=encoding_of(path))
+def encoding_notes(path: Path, encoding: str) -> list[str]:
+    """Any encoding but Unicode is a guess, so the user is shown a word to check it by."""
+    if encoding.lower().startswith("utf"):
+        return []
+    with path.open(encoding=encoding) as file:
+        line = next(filterfalse(str.isascii, file), "")
+    word = next(filterfalse(str.isascii, re.split(r"[ \t,;|]", line)), None)
+    advice = "If that is garbled, save it as UTF-8."
+    return (
+        [f"The file was read as {encoding}, which gives {quoted(word)}. {advice}"] if word else []
+    )
 
 
 def tidy(text: str) -> str:
@@ -42,12 +59,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" + ("" if count == 1 else "s")
 
 
-def listed(items: list[str], limit: int) -> str:
+def listed(items: list[str], limit: int, separator: str = ", ") -> str:
     """As many items as fit in `limit` characters, and how many more there are."""
     shown: list[str] = []
     for item in items:
         limit -= len(item) + 2
         if shown and limit < 0:
-            return f"{', '.join(shown)} and {len(items) - len(shown)} more"
+            return f"{separator.join(shown)} and {len(items) - len(shown)} more"
         shown.append(item)
-    return ", ".join(shown)
+    return separator.join(shown)

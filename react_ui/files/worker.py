@@ -37,7 +37,7 @@ class Aborted(Exception):
 def run_isolated(
     job: Callable[[], T], seconds: float, memory: int, cancelled: threading.Event | None = None
 ) -> T:
-    """`job` and its result are pickled. An InputError that it raises is raised here."""
+    """`job` and its result are pickled. An InputError or OSError that it raises is raised here."""
     cancelled = cancelled or threading.Event()
     while not _places.acquire(timeout=_POLL_SECONDS):
         if cancelled.is_set():
@@ -168,7 +168,7 @@ def _receive(jobs: "queue.SimpleQueue[Callable[[], object]]") -> None:
 def _reply_to(job: Callable[[], object]) -> object:
     try:
         return job()
-    except InputError as error:
+    except (InputError, OSError) as error:
         return error
     except Exception:
         return RuntimeError(f"A file job failed:\n{traceback.format_exc()}")

@@ -2,12 +2,15 @@
 
 import io
 import zlib
+from pathlib import Path
 
 import openpyxl
 
 from react_ui.files import attach
 from react_ui.tools.files.query_table import query_table
 from react_ui.tools.tool import ToolContext, ToolError, ToolResult
+
+LIBREOFFICE = Path(__file__).with_name("libreoffice")  # files saved by LibreOffice 7.4
 
 
 def use(tool, files, **arguments):

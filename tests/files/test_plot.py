@@ -40,6 +40,24 @@ def test_months_of_several_years_are_in_order(sales):
     ]
 
 
+@pytest.mark.parametrize("kind", ["bar", "line"])
+@pytest.mark.parametrize("ending", ["", "ORDER BY region", "GROUP BY ALL"])
+def test_years_are_labels_and_not_amounts(sales, kind, ending):
+    rows = "(2023, 'N', 5), (2024, 'N', 7), (2023, 'S', 6), (2024, 'S', 9)"
+    sql = f"SELECT * FROM (VALUES {rows}) v(year, region, sold) {ending}"
+    result = use(plot, [sales], sql=sql, kind=kind)
+    assert result.pictures[0].caption.endswith("chart of sold by year")
+    assert {"2023", "2024", "N", "S"} <= set(labels(result))
+
+
+@pytest.mark.parametrize("ending", ["", "ORDER BY shop", "ORDER BY shop, x"])
+@pytest.mark.parametrize("axis", [["Jan", "Feb", "Mar"], ["Week 9", "Week 10", "Week 11"]])
+def test_a_label_that_the_first_series_lacks_keeps_its_place(sales, axis, ending):
+    rows = "('{0}', 'A', 1), ('{2}', 'A', 2), ('{0}', 'B', 3), ('{1}', 'B', 4), ('{2}', 'B', 5)"
+    sql = f"SELECT x, shop, n FROM (VALUES {rows.format(*axis)}) v(x, shop, n) {ending}"
+    assert labels(use(plot, [sales], sql=sql, kind="line"))[:3] == axis
+
+
 def test_labels_stay_text_and_bars_show_their_values(sales):
     result = use(plot, [sales], sql="SELECT shop, SUM(units) FROM sales GROUP BY shop", kind="bar")
     assert {"北京", "$5 to $10", "<b>&_x", "9", "shop", "total units"} <= set(labels(result))

@@ -11,7 +11,7 @@ TABLE = """\
 Pos,Rider Name,From,Unit Price ($),Day,Month
 1,José O'Neil,Spain,0.1,2024-01-31,May
 2,Ann Lee,Chile,0.2,2024-02-01,April
-10,Bo Chan,spain,"1,250.00",2024-02-09,June
+10,Bo Chan,Spain,"1,250.00",2024-02-09,June
 Ret,Dr Cy Young,N/A,,2023-12-24,July
 """
 ENDLESS = "SELECT COUNT(*) FROM range(100000000000) WHERE hash(range) = 9"
@@ -43,6 +43,12 @@ def race(tmp_path_factory):
         ("SELECT COUNT(*) FROM t_203_77 WHERE day LIKE '2024%'", "3"),
         ("SELECT COUNT(*) FROM t_203_77 WHERE day = '2024-02'", "2"),
         ("SELECT COUNT(*) FROM t_203_77 WHERE day BETWEEN '2023' AND '1 Feb 2024'", "3"),
+        ("SELECT COUNT(*) FROM t_203_77 WHERE day NOT BETWEEN '2023' AND '1 Feb 2024'", "1"),
+        ("SELECT COUNT(*) FROM t_203_77 WHERE day IN ('31 Jan 2024', '2024-02')", "3"),
+        ("SELECT pos FROM t_203_77 WHERE unit_price NOT IN ('$1,250', '0.1')", "2"),
+        ("SELECT pos FROM t_203_77 WHERE '$1,000' < unit_price", "10"),
+        ("SELECT pos FROM t_203_77 ORDER BY 1 DESC LIMIT 1", "10"),
+        ("WITH a AS (SELECT pos AS p FROM t_203_77) SELECT p FROM a ORDER BY p DESC LIMIT 1", "10"),
         ("SELECT COUNT(*) FROM t_203_77 WHERE day < 2024", "1"),
         ("SELECT pos FROM t_203_77 WHERE rowid = 1", "1"),
         ("SELECT pos FROM t_203_77 ORDER BY rowid DESC LIMIT 1", "Ret"),
@@ -80,10 +86,20 @@ def test_the_reply_says_what_to_try(race, sql, parts):
     assert len(reply) < 300
 
 
+def test_values_that_differ_in_case_are_mentioned_where_they_matter(tmp_path):
+    file = attached(tmp_path, "area,n\nNorth,1\nnorth,2\nSouth,4\n")
+    assert ask(file, "SELECT n FROM sales WHERE area = 'north'") == (
+        '2\n(In the column area, "North" and "north" count as different values.'
+        " lower(area) makes them one.)"
+    )
+    assert ask(file, "SELECT SUM(n) FROM sales WHERE lower(area) = 'north'") == "3"
+    assert ask(file, "SELECT n FROM sales WHERE area = 'south'") == "4"
+
+
 def test_a_long_result_is_cut_and_counted(race):
     reply = ask(race, "SELECT range, repeat('x', 5000) FROM range(100000)")
     assert len(reply) < 1000
-    assert reply.endswith("of 100000 rows.)")
+    assert reply.startswith("100000 rows in all.")
 
 
 def test_only_one_select_on_the_attached_tables_runs(race, tmp_path):

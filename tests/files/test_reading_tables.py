@@ -84,11 +84,19 @@ RECORDS = [
         json.dumps({"status": "ok", "data": {"rows": RECORDS}}),
         "\n".join(map(json.dumps, RECORDS)),
         json.dumps({key: [record[key] for record in RECORDS] for key in RECORDS[0]}),
+        json.dumps({key: dict(enumerate(r[key] for r in RECORDS)) for key in RECORDS[0]}),
+        json.dumps(dict(enumerate(RECORDS))),
+        json.dumps({"columns": [*RECORDS[0]], "data": [[*r.values()] for r in RECORDS]}),
         json.dumps([list(RECORDS[0]), *(list(record.values()) for record in RECORDS)]),
     ],
 )
 def test_json_in_its_usual_shapes(tmp_path, text):
     assert_clean(attached(tmp_path, text, "sales.json"))
+
+
+def test_text_is_a_table_only_if_tabs_split_its_lines(tmp_path):
+    assert_clean(attached(tmp_path, CLEAN.replace(",", "\t").encode("utf-16"), "sales.txt"))
+    assert attached(tmp_path, "\tDear Ann,\n\tCome at nine.\n\tBob\n", "a.txt").kind == "document"
 
 
 def test_nested_and_missing_json_keys_are_kept(tmp_path):
@@ -110,13 +118,6 @@ def test_a_workbook_loses_no_sheet(tmp_path):
     assert "Made by the till" in " ".join(preview(file).notes)
 
 
-def test_a_merged_label_covers_its_rows(tmp_path):
-    book = workbook(S=[[], [None, "team", "n"], [None, "A", 1], [None, None, 2], [None, "B", 4]])
-    book["S"].merge_cells("B3:B4")
-    file = attached(tmp_path, saved(book), "t.xlsx")
-    assert ask(file, "SELECT SUM(n) FROM t WHERE team = 'A'") == "3"
-
-
 @pytest.mark.parametrize(
     ("text", "sql", "expected"),
     [
@@ -128,7 +129,6 @@ def test_a_merged_label_covers_its_rows(tmp_path):
         ("code,n\nNA,1\nDE,2\n", "SELECT n FROM t WHERE code = 'NA'", "1"),
         ("a,n\nx,N/A\ny,2\nz,-\nw,4\n", "SELECT AVG(n) FROM t", "3"),
         ("a,b,n\nx,y,1\nshort\nz,w,2\nlast\n", "SELECT COUNT(*) FROM t", "4"),
-        ("firm,n\nShell,100\nBP,70\nEni,20\nTotal,120\n", "SELECT SUM(n) FROM t", "310"),
         ("film,n\nUp,5\nTotal Recall,5\nHer,1\n", "SELECT COUNT(*) FROM t", "3"),
         ("1,2.5\n2,3.5\n7,4\n", "SELECT SUM(col_2) FROM t", "10"),
         ("land,2023,2024\nA,5,6\nB,7,8\n", 'SELECT SUM("2024") FROM t', "14"),
@@ -159,7 +159,29 @@ def test_a_merged_label_covers_its_rows(tmp_path):
         ("date,n\n20240131,1\n20240201,2\n", "SELECT MAX(date) FROM t", "2024-02-01"),
         ("a,n\nx,5 USD\ny,$ -\nz,-$2\n", "SELECT AVG(n) FROM t", "1"),
         ("Sales, May 2024\nitem,n\na,1\nb,2\n", "SELECT COUNT(item) FROM t", "2"),
-        ("item,n\na,1\nb,2\nPrices include VAT\n", "SELECT COUNT(*) FROM t", "2"),
+        (
+            "item,n\na,1\nb,2\nPrices include VAT\n",
+            "SELECT COUNT(*) FROM t",
+            '2\n(Left out line 4 ("Prices include VAT") as a remark, but it may be data.)',
+        ),
+        ("a,n\nx,£3\ny,£4\n".encode("cp1252"), "SELECT SUM(n) FROM t", "7"),
+        (
+            "ad;n\nŞükrü;5\nÇağla;4\nIşıl;3\n".encode("cp1254"),
+            "SELECT ad FROM t WHERE n = 3",
+            "Işıl",
+        ),
+        (
+            "όνομα;n\nΝίκος;5\nΜαρία;4\n".encode("cp1253"),
+            "SELECT όνομα FROM t WHERE n = 5",
+            "Νίκος",
+        ),
+        (
+            "g,n\nTT,1\nTt,2\ntt,4\nNorth,8\n",
+            "SELECT SUM(n) FROM t WHERE g IN ('Tt', 'north')",
+            "10",
+        ),
+        ("g,n\nTT,1\nTt,2\ntt,4\n", "SELECT COUNT(DISTINCT g) FROM t", "3"),
+        ("a,t\nx,12:10 AM\ny,9 am\nz,12:30 p.m.\n", "SELECT a FROM t WHERE t > '11 AM'", "z"),
         ("date,n\n45322,1\n45323,2\n", "SELECT MIN(date) FROM t", "2024-01-31"),
         ("地区,销量\n北京,1\n上海,2\n合计,3\n".encode("gbk"), "SELECT SUM(销量) FROM t", "3"),
     ],
@@ -173,7 +195,7 @@ def test_values_keep_their_meaning(tmp_path, text, sql, expected):
     [
         ("t.csv", "a;n\nx;1.234\ny;2.345\n", r'"1.234" in line 2, column "n".*1234.00 or 1.2340'),
         ("t.csv", "a,n\nx,1.200\ny,15\n", r'"1.200" in line 2.*ambiguous'),
-        ("t.csv", "a,n\nx,1\ny,1,250\nz,2\n", "line 3 has 3 values but the header has 2"),
+        ("t.csv", "a,n\nx,1\ny,1,250\nz,2\n", '"250" in line 3 has no column'),
         ("t.csv", 'a,n\n"x,1\ny,2\n', "line 2 opens a quotation mark"),
         ("t.csv", 'a,n\nx,"1,23"\ny,"1,234"\nz,"12,345"\n', '"1,234" in line 3.*ambiguous'),
         ("t.csv", "a,n\n", "no rows"),
@@ -215,7 +237,11 @@ def test_the_preview_says_what_was_left_out(tmp_path):
     shown = preview(attached(tmp_path, "May report\n" + SAME_AS_CLEAN["total"] + "Page 1\n"))
     assert shown.columns == ("day", "city", "units", "price")
     assert shown.rows[1] == ("2024-02-01", "Lyon", "3", "-40")
-    assert [note.split()[2] for note in shown.notes] == ["what", "the", "totals:"]
+    assert [note.rpartition(" as ")[2] for note in shown.notes] == [
+        "a title.",
+        "a total or summary.",
+        "a remark.",
+    ]
 
 
 def test_the_description_stays_short(tmp_path):

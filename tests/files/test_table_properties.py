@@ -1,6 +1,7 @@
 import csv
 import io
 import tempfile
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 
@@ -9,12 +10,16 @@ from hypothesis import strategies as st
 
 from react_ui.errors import InputError
 from react_ui.files.content import Column, Table
+from react_ui.files.dates import read_date
 from react_ui.files.documents.load import load_document
 from react_ui.files.documents.terms import terms
+from react_ui.files.numbers import read_number
 from react_ui.files.sql.repair import repair
-from react_ui.files.tables.dates import read_date
+from react_ui.files.tables.blocks import split
+from react_ui.files.tables.grid import Sheet, read_grid
+from react_ui.files.tables.layout import lay_out
 from react_ui.files.tables.load import load_tables
-from react_ui.files.tables.numbers import read_number
+from react_ui.files.tables.totals import judge_totals
 
 quick = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 slow = settings(quick, max_examples=40)
@@ -24,7 +29,7 @@ def stored_rows(text):
     with tempfile.TemporaryDirectory() as name:
         path = Path(name, "in.csv")
         path.write_text(text, encoding="utf-8")
-        [table] = load_tables(path, path.name, Path(name))
+        table, *_ = load_tables(path, path.name, Path(name), {})
         return list(csv.reader(io.StringIO(table.csv.read_text(encoding="utf-8"))))[1:]
 
 
@@ -62,6 +67,11 @@ def test_a_table_comes_back_as_it_was_written(values, style, separator, titled):
     assert [Decimal(row[1]) for row in stored_rows(output.getvalue())] == values
 
 
+cells = ["", "", "", "", "a", "b", "Total", "Note: x", "1", "2", "3", "2024", "2024-01-31", "1:30"]
+sql_words = [
+    *("a", "t", "A b", '"A b"', "s.a", "s.*", "1", "'9:30'", "*", ",", "(", ")", "=", ">", "-"),
+    *("SUM(t)", "MAX(a)", "MAX(", "FROM s", "WHERE", "ORDER BY", "IN", "AS", "TOP", "[", "]"),
+]
 pieces = [
     "1",
     "0",
@@ -95,9 +105,31 @@ def test_any_text_gives_a_table_or_a_message(text):
 
 
 @quick
+@given(st.lists(st.lists(st.sampled_from(cells), min_size=4, max_size=4), min_size=1, max_size=12))
+def test_every_row_of_any_sheet_is_a_header_or_data_or_reported(rows):
+    whole = read_grid(Sheet(enumerate([row[:] for row in rows], 1)))
+    found = set()
+    for grid in split(whole) if whole else ():
+        before = set(grid.numbers)
+        lay_out(grid)
+        judge_totals(grid)
+        assert len(before - set(grid.numbers) - set(grid.verdicts)) <= 2
+        found |= before
+    assert found == {number for number, row in enumerate(rows, 1) if any(row)}
+
+
+@settings(quick, max_examples=300)
+@given(st.lists(st.sampled_from(sql_words), max_size=10).map(" ".join))
+def test_any_sql_is_repaired_or_refused_with_a_message(text):
+    columns = (Column("a", "A b", "text", numeric=True), Column("t", "t", "text", clock="long"))
+    with suppress(InputError):
+        assert repair(f"SELECT {text}", [Table("s", columns, 1, Path())]).sql
+
+
+@quick
 @given(st.text())
 def test_repairs_never_change_a_string(text):
-    table = Table("t", (), (Column("unit_price", "", "text", numeric=True),), 1, (), (), Path())
+    table = Table("t", (Column("unit_price", "", "text", numeric=True),), 1, Path())
     literal = "'" + f"unit price {text}".replace("'", "''") + "'"
     assert repair(f"SELECT {literal} FROM t", [table]).sql == f"SELECT {literal} FROM t"
 

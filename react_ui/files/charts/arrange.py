@@ -2,15 +2,14 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
 from react_ui.errors import InputError
-from react_ui.files.sql.query import Result
-from react_ui.files.sql.results import show
-from react_ui.files.tables.dates import MONTHS
+from react_ui.files.dates import MONTHS
+from react_ui.files.sql.results import Result, show
 from react_ui.files.text import shorten
 
 Kind = Literal["bar", "line", "scatter"]
@@ -27,19 +26,20 @@ class Chart:
     x_name: str
     y_name: str
     series: dict[str, tuple[list[Any], list[float]]]
+    labels: list[Any]  # the x of all the series, in the order of the axis
 
 
-def _in_natural_order(result: Result, sql: str) -> Result:
+def _in_order(
+    labels: list[Any], result: Result, x: int | None, keys: list[int], split: bool
+) -> list[Any]:
     """Groups come in no order at all, and "ORDER BY month" puts April first."""
-    ordered_by = re.findall(r"(?i)\bORDER\s+BY\s+(\w+)", sql)
-    by_label = not ordered_by or ordered_by[-1].lower() in ("1", result.columns[0].lower())
-    grouped = re.search(r"(?i)\bGROUP\s+BY\b", sql)
-    times = {label: _in_calendar(label) for label in {str(row[0]) for row in result.rows}}
-    if by_label and (grouped or ordered_by) and all(times.values()):
-        return replace(result, rows=sorted(result.rows, key=lambda row: times[str(row[0])]))
-    if grouped and not ordered_by:
-        return replace(result, rows=sorted(result.rows, key=_natural))
-    return result
+    ranked = any(each not in keys for each in result.ordered_by[:1])
+    unordered = bool(result.grouped_by) or split
+    if ranked or not (unordered or result.ordered_by) or not isinstance(labels[0], str):
+        return labels
+    if all(map(_in_calendar, labels)):
+        return sorted(labels, key=_in_calendar)
+    return labels if result.ordered_by[:1] == (x,) else sorted(labels, key=_natural)
 
 
 def _in_calendar(label: str) -> tuple[int, ...]:
@@ -49,11 +49,9 @@ def _in_calendar(label: str) -> tuple[int, ...]:
     return (int(match[2] or 0), position) if match and position else ()
 
 
-def _natural(row: tuple[Any, ...]) -> list[str | float]:
+def _natural(label: str) -> list[str | float]:
     """Week 2 comes before week 10."""
-    if is_number(row[0]):
-        return ["", float(row[0])]
-    parts = re.split(r"([0-9]+)", show(row[0]).lower())
+    parts = re.split(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)", label.lower())
     return [float(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
@@ -66,15 +64,18 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
 
 
-def arrange(result: Result, sql: str, kind: Kind) -> Chart:
+def arrange(result: Result, kind: Kind) -> Chart:
     """x is the first column of labels, a second one splits the series, and numbers are y."""
-    names, rows = [*map(_in_words, result.columns)], _in_natural_order(result, sql).rows
+    names, rows = [*map(_in_words, result.columns)], result.rows
     columns = list(zip(*rows, strict=True))
     numeric = [
         index
         for index, values in enumerate(columns)
         if is_number(next((value for value in values if value is not None), None))
     ]
+    if kind != "scatter":  # a year, or a number that is grouped by, names a row and is no amount
+        named = [i for i in numeric if i in result.grouped_by or _are_years(names[i], columns[i])]
+        numeric = [index for index in numeric if index not in named] or numeric
     labels = [index for index in range(len(names)) if index not in numeric]
     advice = "Select a label and a number, as in SELECT name, SUM(amount) ... GROUP BY name."
     if not numeric or len(labels) > 2 or len(numeric) > MAX_SERIES:
@@ -83,8 +84,9 @@ def arrange(result: Result, sql: str, kind: Kind) -> Chart:
         raise InputError(f"{result.row_count} rows are too many to draw. Use GROUP BY or LIMIT.")
     if len(rows) == 1 and not labels and kind == "bar":
         values = [(names[i], float(rows[0][i])) for i in numeric]
-        return Chart("column", "value", {"": ([x for x, _ in values], [y for _, y in values])})
-    numeric_x = len(numeric) > 1 and (not labels or (kind != "bar" and numeric[0] == 0))
+        headings = [x for x, _ in values]
+        return Chart("column", "value", {"": (headings, [y for _, y in values])}, headings)
+    numeric_x = len(numeric) > 1 and (not labels or numeric[0] == 0 < labels[0] < numeric[-1])
     numeric_x |= len(numeric) > 1 and kind == "scatter"
     x = numeric.pop(0) if numeric_x else labels.pop(0) if labels else None
     split = labels[0] if labels else None
@@ -93,6 +95,7 @@ def arrange(result: Result, sql: str, kind: Kind) -> Chart:
             raise InputError(f"{names[split]} has too many values for one chart. {advice}")
         split = None
     series: dict[str, tuple[list[Any], list[float]]] = {}
+    seen: dict[Any, None] = {}
     for position, row in enumerate(rows, 1):
         for y in numeric:
             at = position if x is None else row[x]
@@ -104,11 +107,23 @@ def arrange(result: Result, sql: str, kind: Kind) -> Chart:
             continuous = kind != "bar" and (is_number(at) or isinstance(at, date))
             xs.append(at if continuous else show(at))
             ys.append(float(row[y]))
+            seen[xs[-1]] = None
     if not series:
         raise InputError(f"The result has no numbers to draw. {advice}")
     x_name = "row" if x is None else names[x]
     _check_labels(series, kind, x_name, names[numeric[0]])
-    return Chart(x_name, ", ".join(names[y] for y in numeric), series)
+    own = [label for xs, _ in series.values() for label in xs]
+    axis = list(seen) if seen.keys() >= set(own) else list(dict.fromkeys(own))
+    keys = [index for index in (x, split) if index is not None]
+    axis = _in_order(axis, result, x, keys, split is not None)
+    return Chart(x_name, ", ".join(names[y] for y in numeric), series, axis)
+
+
+def _are_years(name: str, values: tuple[Any, ...]) -> bool:
+    whole = all(isinstance(value, int) for value in values) and not name.startswith(
+        ("total", "count")
+    )
+    return whole and (all(1900 <= value <= 2100 for value in values) or name == "year")
 
 
 def _check_labels(

@@ -14,7 +14,6 @@ from typing import Any
 from react_ui.errors import InputError
 from react_ui.files.charts.arrange import MAX_POINTS, Chart, Kind, arrange, is_number
 from react_ui.files.content import Table
-from react_ui.files.sql.query import select
 from react_ui.files.sql.results import render, show
 from react_ui.files.text import counted, shorten
 from react_ui.run import Picture
@@ -37,15 +36,17 @@ _STYLE: dict[Any, Any] = {
 
 def draw_query(sql: str, kind: Kind, tables: Sequence[Table]) -> tuple[str, Picture]:
     """What the model is told, and the chart."""
+    from react_ui.files.sql.query import select
+
     result = select(sql, tables, MAX_POINTS)
     if not result.rows:
         raise InputError(" ".join(result.remarks))
-    data = arrange(result, sql, kind)
+    data = arrange(result, kind)
     caption = shorten(f"{kind.capitalize()} chart of {data.y_name} by {data.x_name}", 200)
     svg = base64.b64encode(_svg(data, kind)).decode()
     lines = [f"{caption} is now shown to the user."]
     if result.row_count <= 12:
-        lines.append(render(result.columns, result.rows, result.row_count))
+        lines.append(render(result))
     else:
         values = [y for _, ys in data.series.values() for y in ys]
         lines.append(
@@ -74,8 +75,7 @@ def _svg(data: Chart, kind: Kind) -> bytes:
 
 
 def _positions(data: Chart) -> dict[str, int]:
-    labels = dict.fromkeys(x for xs, _ in data.series.values() for x in xs)
-    return {label: position for position, label in enumerate(labels)}
+    return {label: position for position, label in enumerate(data.labels)}
 
 
 def _bars(axes: Any, data: Chart) -> list[Any]:

@@ -6,9 +6,8 @@ import re
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
-from react_ui.files.content import Document, Passage
+from react_ui.files.content import Document
 from react_ui.files.documents.terms import terms
 
 _RESULT_BYTES = 1_500  # about 350 tokens
@@ -21,38 +20,18 @@ _MIN_SHARE_OF_BEST = 0.25
 Key = tuple[int, int]  # of a document, and of a passage in it
 
 
-@dataclass(frozen=True)
-class Hit:
-    file: str
-    passage: Passage
-
-
-def search(
-    query: str, documents: Sequence[tuple[str, Document]], cancelled: threading.Event
-) -> tuple[list[Hit], bool]:
-    """The best passages that fit in a short reply, and whether any matched.
-
-    If none did, the opening of each document is given, which is what "summarise it" needs.
-    """
-    collection = [document for _, document in documents]
+def search(query: str, collection: Sequence[Document], cancelled: threading.Event) -> list[Key]:
+    """The best passages that fit in a short reply, best first."""
     scores = _scores(terms(query)[:_MAX_QUERY_TERMS], collection, cancelled)
-    if scores:
-        ranked = _ranked(scores, query, collection)
-    else:
-        ranked = [
-            (number, index)
-            for index in range(2)
-            for number, document in enumerate(collection)
-            if index < len(document.passages)
-        ]
     chosen: list[Key] = []
     room = _RESULT_BYTES
-    for number, index in ranked:
-        size = len(collection[number].passages[index].text.encode()) + _LABEL_BYTES
+    for number, index in _ranked(scores, query, collection) if scores else ():
+        passage = collection[number].passages[index]
+        size = len((passage.columns + passage.text).encode()) + _LABEL_BYTES
         if size <= room:
             chosen.append((number, index))
             room -= size
-    return _hits(chosen, documents), bool(scores)
+    return chosen
 
 
 def _scores(
@@ -95,20 +74,3 @@ def _ranked(scores: dict[Key, float], query: str, collection: Sequence[Document]
     favour_sections_named_in(first.text, f" {' '.join(terms(f'{query} {first.heading}'))} ", 0.4)
     ranked = sorted(best, key=best.__getitem__, reverse=True)
     return [key for key in ranked if best[key] >= top * _MIN_SHARE_OF_BEST]
-
-
-def _hits(chosen: list[Key], documents: Sequence[tuple[str, Document]]) -> list[Hit]:
-    """Passages of one section or page are joined, in the order of the text."""
-    groups: dict[tuple[int, str, int | None], list[int]] = {}
-    for number, index in chosen:
-        passage = documents[number][1].passages[index]
-        groups.setdefault((number, passage.heading, passage.page), []).append(index)
-    hits = []
-    for (number, _, _), indexes in groups.items():
-        name, document = documents[number]
-        first, *rest = sorted(indexes)
-        text = document.passages[first].text
-        for index in rest:
-            text += (" " if index - 1 in indexes else " … ") + document.passages[index].text
-        hits.append(Hit(name, replace(document.passages[first], text=text)))
-    return hits

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963])+)")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _STOP_WORDS = frozenset(
     """a an and are as at be been by did do does for from had has have he her his how in is it its
     many much of on or s she that the their they this to was were what when where which who whom
@@ -15,11 +17,16 @@ _STOP_WORDS = frozenset(
 
 def terms(text: str) -> list[str]:
     """Stems of words. Scripts without spaces give each character and each pair."""
+    return list(chain.from_iterable(map(_terms_of_word, text.split())))
+
+
+@lru_cache(maxsize=100_000)
+def _terms_of_word(text: str) -> list[str]:
     if not text.isascii():
         text = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
         text = unicodedata.normalize("NFC", text)
     found: list[str] = []
-    for run, word in _TOKEN.findall(re.sub(r"(?<=\d),(?=\d{3})", "", text.casefold())):
+    for run, word in _TOKEN.findall(_THOUSANDS.sub("", text.casefold())):
         if run:
             pieces = [*run, *map(str.__add__, run, run[1:])]
             found += [piece for piece in pieces if piece not in _STOP_WORDS]

@@ -1,38 +1,60 @@
 """A query while it is being repaired."""
 
-import re
 from dataclasses import dataclass, field
 
-from react_ui.files.content import Column, Table
-from react_ui.files.sql.database import literal
+from sqlglot import exp
 
-# Each string stands as '0', '1' and so on, out of the way of the patterns that repair the rest.
-STRING = r"'(\d+)'"
-ARITHMETIC = "SUM|AVG|MIN|MAX|MEDIAN|MEAN|STDDEV|ROUND|ABS"
+from react_ui.files.content import Column, Table
+
+RANKING = (exp.GT, exp.GTE, exp.LT, exp.LTE)
+EQUALITY = (exp.EQ, exp.NEQ)
+EXTREMES = (exp.Max, exp.Min)
+SUMS = (exp.Sum, exp.Avg, exp.Median)
 
 
 @dataclass
-class Draft:
-    shape: str  # the query without its strings
-    strings: list[str]
-    tables: list[Table] = field(default_factory=list)  # those that it names
-    remarks: list[str] = field(default_factory=list)  # repairs that bear on the result
+class Query:
+    tree: exp.Expr
+    tables: list[Table]  # those that it names
+    remarks: list[str] = field(default_factory=list)  # what bears on the result
 
     @property
     def sql(self) -> str:
-        return re.sub(STRING, lambda match: literal(self.strings[int(match[1])]), self.shape)
+        return self.tree.sql("duckdb", comments=False)
 
-    @property
-    def columns(self) -> list[Column]:
-        """Those that it names."""
-        words = set(re.findall(r"\w+", self.shape.lower()))
-        found = {each.name: each for table in reversed(self.tables) for each in table.columns}
-        return [column for name, column in found.items() if name in words]
+    def column(self, node: exp.Expr | None) -> Column | None:
+        """The file's column that this node is, under its own name or another."""
+        if isinstance(node, exp.Column) and not self.holders(node):
+            named = (each for each in self.tree.find_all(exp.Alias) if each.alias == node.name)
+            node = next((each.this for each in named), None)
+        return next((column for _, column in self.holders(node)), None)
 
-    def string(self, text: str) -> str:
-        self.strings.append(text)
-        return f"'{len(self.strings) - 1}'"
+    def holders(self, node: exp.Expr | None) -> list[tuple[Table, Column]]:
+        if not isinstance(node, exp.Column):
+            return []
+        select = node.parent_select or self.tree
+        clauses = [select.args.get("from_"), *(select.args.get("joins") or ())]
+        sources = [each.this for each in clauses if each]
+        names = [each.name.lower() for each in sources if node.table in ("", each.alias_or_name)]
+        tables = [table for table in self.tables if table.name in names] or self.tables
+        name = node.name.lower()
+        return [(table, each) for table in tables for each in table.columns if each.name == name]
 
-    def rewrite(self, pattern: str, replacement: str) -> bool:
-        self.shape, count = re.subn(pattern, replacement, self.shape, flags=re.IGNORECASE)
-        return count > 0
+    def remark(self, text: str) -> None:
+        if f"({text})" not in self.remarks:
+            self.remarks.append(f"({text})")
+
+    def mention_doubtful_rows(self) -> None:
+        for table in self.tables:
+            for doubt in table.doubts:
+                self.remark(doubt)
+
+
+def call(macro: str, node: exp.Expr) -> None:
+    node.replace(exp.Anonymous(this=macro)).set("expressions", [node])
+
+
+def wrap(node: exp.Expr, wrapper: exp.Expr) -> exp.Expr:
+    node.replace(wrapper)
+    wrapper.set("this", node)
+    return wrapper

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
+
+from duckdb import CatalogException, DuckDBPyConnection
+from sqlglot import exp
 
 from react_ui.files.content import Column, Table
-from react_ui.files.sql.database import literal
-from react_ui.files.sql.draft import STRING, Draft
-from react_ui.files.sql.results import show
+from react_ui.files.database import literal
+from react_ui.files.sql.draft import Query
+from react_ui.files.sql.results import schema_line, show
 from react_ui.files.text import listed, shorten
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 _ADVICE = {
     r'(?:Referenced column|column named) "(.*?)"': "There is no column {}.",
@@ -36,11 +35,6 @@ _ADVICE = {
     r"Permission Error|disabled by configuration": "Only the attached tables can be read.",
     r"Out of Memory": "The query needs too much memory. Filter or group the rows.",
 }
-_FILTER = re.compile(
-    rf"(?:(?:LOWER|UPPER)\((\w+)\)|(\w+))(?:::VARCHAR)?\s*(=|I?LIKE|IN\s*\()\s*"
-    rf"(?:{STRING}|(-?[\d.]+)(?!\s*[-+*/\d.]))",
-    re.IGNORECASE,
-)
 _VALUES_TO_SHOW = 4
 
 
@@ -48,24 +42,13 @@ _VALUES_TO_SHOW = 4
 class Miss:
     """A condition of the query that no row meets."""
 
-    condition: str
+    condition: exp.Expr
     table: Table
     column: Column
     value: str
 
 
-def schema_line(tables: Sequence[Table]) -> str:
-    room = 600 // min(len(tables), 3)
-    lines = [
-        f"Table {table.name} has columns: {listed([c.name for c in table.columns], room)}."
-        for table in tables[:3]
-    ]
-    if tables[3:]:
-        lines.append(f"Other tables: {listed([table.name for table in tables[3:]], 600)}.")
-    return " ".join(lines)
-
-
-def explain_error(error: Exception, query: Draft, tables: Sequence[Table]) -> str:
+def explain_error(error: Exception, query: Query, tables: Sequence[Table]) -> str:
     message = str(error).partition("\n")[0]
     advice = shorten(re.sub(r"^[\w ]+ Error: | You might need.*", "", message), 200).rstrip(".!")
     advice += "."
@@ -73,43 +56,40 @@ def explain_error(error: Exception, query: Draft, tables: Sequence[Table]) -> st
         if match := re.search(pattern, message):
             advice = wording.format(*(shorten(part, 60) for part in match.groups() if part))
             break
-    if not re.match(r"\s*\(?\s*(?:SELECT|WITH|FROM)\b", query.shape, re.IGNORECASE):
-        advice = f"Write SQL, such as SELECT * FROM {tables[0].name} LIMIT 5."
-    if (name := re.match(r"There is no column (\w+)", advice)) and f"= {name[1]}" in query.shape:
+    values = {each.right.name for each in query.tree.find_all(exp.EQ) if not each.right.is_string}
+    if (name := re.search(r'column "(.*?)" not found', message)) and name[1] in values:
         advice += " Text goes in single quotes."
-    relevant = tables if "no table" in advice else query.tables or tables
+    relevant = tables if isinstance(error, CatalogException) else query.tables or tables
     return f"{advice} {schema_line(relevant)}"
 
 
-def find_misses(database: "DuckDBPyConnection", query: Draft) -> list[Miss]:
+def find_misses(database: DuckDBPyConnection, query: Query) -> list[Miss]:
     misses = []
-    for match in islice(_FILTER.finditer(query.shape), 4):
-        name, operator, string, number = (match[1] or match[2]).lower(), *match.groups()[2:]
-        value = query.strings[int(string)] if string else number
-        holders = [(t, column) for t in query.tables for column in t.columns if column.name == name]
-        if holders and not any(_has(database, *each, operator, value) for each in holders):
-            misses.append(Miss(match[0], *holders[0], value))
-    return misses
+    for test in islice(query.tree.find_all(exp.EQ, exp.Like, exp.ILike, bfs=False), 8):
+        subject, value = test.this, test.expression
+        while isinstance(subject, exp.Lower | exp.Upper | exp.Cast | exp.Collate | exp.Anonymous):
+            subject = next(subject.iter_expressions(), None)
+        holders = query.holders(subject) if isinstance(value, exp.Literal) else []
+        exact = isinstance(test, exp.EQ)
+        if holders and not any(_has(database, *each, exact, value.name) for each in holders):
+            misses.append(Miss(test, *holders[0], value.name))
+    return misses[:4]
 
 
-def loosened(query: Draft, misses: list[Miss]) -> Draft | None:
-    """The query with each text that it did not find looked for as words within a value."""
-    loose = replace(query, strings=[*query.strings])
-    for miss in misses:
-        words = re.findall(r"\w+", miss.value.lower())
-        if (
-            miss.column.type != "text"
-            or not words
-            or miss.condition.count("(") > miss.condition.count(")")
-        ):
-            return None
-        pattern = loose.string(r"(^|[^\pL\d])" + r"[^\pL\d]+".join(words) + r"($|[^\pL\d])")
-        test = f"regexp_matches(strip_accents(lower({miss.column.name})), strip_accents({pattern}))"
-        loose.rewrite(rf"(?<![\w.]){re.escape(miss.condition)}", test)
-    return loose if loose.shape != query.shape else None
+def loosen(misses: list[Miss]) -> bool:
+    """Makes their query look for each text as words within a value, if it can."""
+    words = [re.findall(r"\w+", miss.value.lower()) for miss in misses]
+    if not (misses and all(words) and all(miss.column.type == "text" for miss in misses)):
+        return False
+    for miss, own in zip(misses, words, strict=True):
+        pattern = literal(r"(^|[^\pL\d])" + r"[^\pL\d]+".join(own) + r"($|[^\pL\d])")
+        name = next(miss.condition.find_all(exp.Column)).sql("duckdb")
+        test = f"regexp_matches(strip_accents(lower({name})), strip_accents({pattern}))"
+        miss.condition.replace(exp.condition(test, "duckdb"))
+    return True
 
 
-def explain_miss(database: "DuckDBPyConnection", miss: Miss) -> str:
+def explain_miss(database: DuckDBPyConnection, miss: Miss) -> str:
     source, core = f'FROM "{miss.table.name}"', miss.value.lower().strip("%")[:100]
     wanted, own = f"strip_accents({literal(core)})", "strip_accents(lower(v::VARCHAR))"
     closeness = (
@@ -136,14 +116,14 @@ def explain_miss(database: "DuckDBPyConnection", miss: Miss) -> str:
 
 
 def _has(
-    database: "DuckDBPyConnection", table: Table, column: Column, operator: str, value: str
+    database: DuckDBPyConnection, table: Table, column: Column, exact: bool, value: str
 ) -> bool:
-    comparison = "ILIKE" if "LIKE" in operator.upper() else "="
+    comparison = "=" if exact else "ILIKE"
     test = f'"{column.name}"::VARCHAR {comparison} {literal(value)}'
     if column.type != "text":
         test += f' OR "{column.name}" = try(cast_to_type({literal(value)}, "{column.name}"))'
     return bool(_values(database, f'SELECT 1 FROM "{table.name}" WHERE {test} LIMIT 1'))
 
 
-def _values(database: "DuckDBPyConnection", sql: str) -> list[str]:
+def _values(database: DuckDBPyConnection, sql: str) -> list[str]:
     return [literal(shorten(show(value), 60)) for (value,) in database.execute(sql).fetchall()]

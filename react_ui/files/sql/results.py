@@ -1,16 +1,42 @@
 """A query's result as a few short lines."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, time
 from decimal import Decimal
 from math import floor, isfinite, log10
+from typing import Any
 
-from react_ui.files.text import counted, shorten, tidy
+from react_ui.files.content import Table
+from react_ui.files.text import listed, shorten, tidy
 
 _CHARACTERS = 900
 
 
-def render(columns: Sequence[str], rows: Sequence[Sequence[object]], row_count: int) -> str:
+@dataclass(frozen=True)
+class Result:
+    columns: list[str]
+    rows: list[tuple[Any, ...]]  # the first ones
+    row_count: int
+    remarks: list[str]
+    # The position among the columns of each term of GROUP BY and ORDER BY, if it is one of them.
+    grouped_by: tuple[int | None, ...] = ()
+    ordered_by: tuple[int | None, ...] = ()
+
+
+def schema_line(tables: Sequence[Table]) -> str:
+    room = 600 // min(len(tables), 3)
+    lines = [
+        f"Table {table.name} has columns: {listed([c.name for c in table.columns], room)}."
+        for table in tables[:3]
+    ]
+    if tables[3:]:
+        lines.append(f"Other tables: {listed([table.name for table in tables[3:]], 600)}.")
+    return " ".join(lines)
+
+
+def render(result: Result) -> str:
+    columns, rows, row_count = result.columns, result.rows, result.row_count
     if row_count == 1 and len(columns) == 1:
         return shorten(show(rows[0][0]), _CHARACTERS)
     longest = max(40, _CHARACTERS // (len(columns) * min(row_count, 4)))
@@ -23,7 +49,8 @@ def render(columns: Sequence[str], rows: Sequence[Sequence[object]], row_count: 
         lines.append(line)
     shown = len(lines) - 1
     if shown < row_count:
-        lines.append(f"(The first {shown} of {counted(row_count, 'row')}.)")
+        # With the count last, a small model answers with the number of rows that it sees.
+        lines.insert(0, f"{row_count} rows in all. Only the first are shown:")
     elif row_count > 3:
         lines.append(f"({row_count} rows)")
     return "\n".join(lines)

@@ -1,62 +1,100 @@
-"""Finds the tables and columns that a query means, however it spells or quotes them."""
+"""Parses a query, and finds the tables and columns that it means, however it spells them."""
 
-import re
 from collections.abc import Sequence
+
+import sqlglot
+from sqlglot import Token, TokenType, exp
+from sqlglot.errors import ParseError, SqlglotError
 
 from react_ui.errors import InputError
 from react_ui.files.content import Column, Table
 from react_ui.files.names import name_key
-from react_ui.files.sql.draft import ARITHMETIC, STRING, Draft
+from react_ui.files.sql.draft import Query
+from react_ui.files.sql.results import schema_line
+from react_ui.files.text import quoted
 
-_LEXEME = re.compile(
-    r"""'((?:[^']|'')*)'|"((?:[^"]|"")*)"|`([^`]*)`|(?<![\w)\]])\[([^\W\d][^\]\[,']*)\]"""
-    r"|--[^\n]*|/\*.*?\*/",
-    re.DOTALL,
-)
-_SYNTAX = re.compile(r"(?:select|from|where|limit|top|and|or|not|is|in|as|on|\w+_by)(?:_|$)")
-_BEFORE_A_VALUE = re.compile(
-    r"(?:[=<>]|\b(?:I?LIKE|BETWEEN|THEN|ELSE)|\bIN ?\((?:'\d+', ?)*|\bBETWEEN '\d+' AND)\s*$", re.I
-)
+_LONGEST_NAME = 12  # in tokens
+_SYNTAX = {"select", "from", "where", "limit", "top", "and", "or", "not", "is", "in", "as", "on"}
+_BEFORE_A_COLUMN = {"select", "distinct", "where", "and", "or", "group by", "order by", *",(."}
+_AFTER_A_COLUMN = {"from", "like", "is", "in", "not", "between", "asc", "desc", "limit", "order by"}
+_AFTER_A_COLUMN |= {"<>", "!=", "<=", ">=", "", *",)=<>;"}
 
 
-def resolve_names(sql: str, tables: Sequence[Table]) -> Draft:
-    query = Draft("", [])
-    _resolve_quotes(query, sql.strip(), tables)
-    _resolve_tables(query, tables)
-    _resolve_columns(query)
-    query.shape = query.shape.rstrip("; \n\t")
+def parse(sql: str, tables: Sequence[Table]) -> Query:
+    advice = f"Write SQL, such as SELECT * FROM {tables[0].name} LIMIT 5."
+    try:
+        statements = [each for each in sqlglot.parse(_respelt(sql, tables), "duckdb") if each]
+    except ParseError as error:
+        if "select" in sql.lower() and error.errors:
+            advice = f"The SQL is not valid near {quoted(error.errors[0]['highlight'] or '')}."
+        raise InputError(f"{advice} {schema_line(tables)}") from None
+    except SqlglotError:
+        raise InputError(
+            "A quotation mark is not closed. Write an apostrophe twice: 'O''Neil'."
+        ) from None
+    statements = [each for each in statements if not isinstance(each, exp.Semicolon)]
+    if len(statements) != 1:
+        raise InputError(f"Write exactly one SELECT. {schema_line(tables)}")
+    [tree] = statements
+    if isinstance(tree, exp.Show | exp.Command):
+        return Query(tree, list(tables))
+    if not isinstance(tree, exp.Query | exp.Describe | exp.Summarize):
+        raise InputError(f"{advice} Only SELECT is allowed. {schema_line(tables)}")
+    query = _with_tables(tree, tables)
+    _resolve_quotes(query)
     return query
 
 
-def _resolve_quotes(query: Draft, sql: str, tables: Sequence[Table]) -> None:
-    """Any quotes may hold a name as the file spells it, and double quotes may hold a value."""
+def _respelt(sql: str, tables: Sequence[Table]) -> str:
+    """Mends what would not parse: Unit Price, [Unit Price], `From`, 203-77.csv and TOP 3."""
+    outside_strings = enumerate(sql.split("'"))
+    source = "'".join(part if at % 2 else part.replace("`", '"') for at, part in outside_strings)
+    tokens = sqlglot.tokenize(source, "duckdb")
+    words = [source[token.start : token.end + 1] for token in tokens]
+    lowered = [" ".join(word.lower().split()) for word in words]
     known = _spellings([column for table in tables for column in table.columns])
-    position = 0
-    for match in _LEXEME.finditer(sql):
-        query.shape += sql[position : match.start()]
-        position = match.end()
-        if match.lastindex is None:
-            query.shape += " "
-            continue
-        text, before = match[match.lastindex], query.shape[-200:]
-        name = known.get(text.lower()) or known.get(name_key(text))
-        is_value = _BEFORE_A_VALUE.search(before) and not sql.startswith(".", position)
-        if re.search(r"\b(?:FROM|JOIN)\s*$", before, re.I) and (table := _table(text, tables)):
-            query.shape += f" {table.name} "
-        elif sql.startswith(".", position) and (table := _table(text, tables)):
-            query.shape += table.name
-        elif match.lastindex == 1:
-            summed = re.search(rf"\b(?:{ARITHMETIC})\($", before, re.I)
-            query.shape += name if name and summed else query.string(text.replace("''", "'"))
-        elif name and not (is_value and text.lower() not in known):
-            query.shape += name
-        elif is_value:
-            query.shape += query.string(text.replace('""', '"'))
-        else:
-            query.shape += '"' + text.replace("'", "’") + '"'
-    query.shape += sql[position:]
-    if re.sub(STRING, "", query.shape).count("'"):
-        raise InputError("A quotation mark is not closed. Write an apostrophe twice: 'O''Neil'.")
+    own = {
+        name_key(word) for at, word in enumerate(words) if lowered[at + 1 : at + 3] == ["as", "("]
+    }
+    parts: list[str] = []
+    ending, at = "", 0
+    while at < len(tokens):
+        before, name, size = lowered[at - 1] if at else "", None, 1
+        for size in range(min(_LONGEST_NAME, len(tokens) - at), 0, -1):
+            run, after = tokens[at : at + size], "".join(lowered[at + size : at + size + 1])
+            text = source[run[0].start : run[-1].end + 1]
+            if before in ("from", "join") and (size == 1 or not {*text} & {*" \n),;"}):
+                table = _table(text.strip("'\""), tables)
+                exact = table and table.name == text.lower()
+                name = table.name if table and (exact or name_key(text) not in own) else None
+                name = name or (tables[0].name if text.lower() == "table" else None)
+            name = name or _column_name(text, run, known, before, after)
+            if name:
+                break
+        if lowered[at] == "top" and not name and before in ("select", "distinct"):
+            size = 4 if words[at + 1 : at + 2] == ["("] else 2
+            name, ending = " ", " LIMIT " + "".join(words[at + 1 : at + size])
+        glued = at and tokens[at - 1].end + 1 == tokens[at].start and not name
+        parts.append(" " * (not glued) + (name or words[at]))
+        at += size
+    return "".join(parts).rstrip("; ") + ending
+
+
+def _column_name(
+    text: str, run: list[Token], known: dict[str, str], before: str, after: str
+) -> str | None:
+    if text[0] == "[" and text[-1] == "]" and (before in _BEFORE_A_COLUMN or before in "+-*/<>="):
+        return known.get(text[1:-1].lower()) or known.get(name_key(text[1:-1]))
+    words = text.lower().split()
+    if after == "(" or not "".join(words).replace("_", "").isalnum() or text[0].isdigit():
+        return None
+    name = known.get(text.lower()) or known.get(name_key(text))
+    if name and len(run) > 1:
+        separate = any(word in known.values() for word in words[:1]) and name != "_".join(words)
+        return None if words[0] in _SYNTAX or words[-1] in _SYNTAX or separate else name
+    if name and name.endswith("_"):  # named after a keyword, such as from_
+        return name if before in _BEFORE_A_COLUMN and after in _AFTER_A_COLUMN else None
+    return name if run[0].token_type == TokenType.VAR and after != "." and before != "as" else None
 
 
 def _spellings(columns: Sequence[Column]) -> dict[str, str]:
@@ -78,55 +116,61 @@ def _table(text: str, tables: Sequence[Table]) -> Table | None:
     return next(iter(exact + as_written + alike), None) if key else None
 
 
-def _resolve_tables(query: Draft, tables: Sequence[Table]) -> None:
-    def real_name(match: re.Match[str]) -> str:
-        own = re.search(rf"\b{re.escape(match[2])}\s+AS\s*\(", query.shape, re.IGNORECASE)
-        table = None if own else _table(match[2], tables)
-        if table is None and match[2].lower() == "table" and len(tables) == 1:
-            table = tables[0]
-        return match[1] + table.name if table else match[0]
-
-    query.shape = re.sub(r"(?i)(\b(?:FROM|JOIN)\s+)([\w.-]+)", real_name, query.shape)
-    lowered = query.shape.lower()
-    query.tables = [table for table in tables if re.search(_word(table.name), lowered)]
-    if not query.tables and len(tables) == 1:
-        _assume_table(query, tables[0])
-
-
-def _assume_table(query: Draft, table: Table) -> None:
+def _with_tables(tree: exp.Expr, tables: Sequence[Table]) -> Query:
     """A query on the only table's columns means that table, whatever its FROM says."""
-    query.tables = [table]
-    sources = list(re.finditer(r"(?i)\b(?:FROM|JOIN)\b\s*([\w-]+\b(?![.(]))?", query.shape))
-    names = {source[1] for source in sources}
-    if not sources and (query.columns or re.search(r"\(\*\)|SELECT\s+\*", query.shape, re.I)):
-        rest = r"(?i)(?=\s(?:WHERE|GROUP|ORDER|LIMIT)\b|;|$)"
-        query.shape = re.sub(rest, f" FROM {table.name}", query.shape, count=1)
-    elif len(names) == 1 and (name := names.pop()):
-        named = [column.name for column in query.columns]
-        if named and name.lower() not in named:
-            query.rewrite(rf"(?<![\w']){re.escape(name)}(?![\w'(])", table.name)
-            query.remarks.append(f"(There is no table {name[:60]}, so {table.name} was used.)")
+    sources = list(tree.find_all(exp.Table))
+    names = {source.name.lower() for source in sources}
+    if "sqlite_master" in names or any(each.db == "information_schema" for each in sources):
+        return Query(tree, list(tables))
+    query = Query(tree, [table for table in tables if table.name in names])
+    for column in tree.find_all(exp.Column):
+        aliased = any(
+            each.alias.lower() == column.table.lower()
+            for each in tree.find_all(exp.Table, exp.Subquery, exp.CTE)
+        )
+        if column.table and not aliased and (table := _table(column.table, query.tables)):
+            column.set("table", exp.to_identifier(table.name))
+    if query.tables or len(tables) > 1 or tree.find(exp.CTE):
+        return query
+    guess = Query(tree, list(tables))
+    uses_columns = any(map(guess.column, tree.find_all(exp.Column)))
+    if isinstance(tree, exp.Select) and not tree.find(exp.From):
+        if uses_columns or tree.find(exp.Star):
+            tree.from_(exp.table_(tables[0].name), copy=False)
+            return guess
+    elif (
+        uses_columns
+        and len(names) == 1
+        and all(isinstance(s.this, exp.Identifier) for s in sources)
+    ):
+        guess.remark(f"There is no table {sources[0].name[:60]}, so {tables[0].name} was used.")
+        for source in sources:
+            source.replace(exp.table_(tables[0].name, alias=source.alias_or_name))
+        return guess
+    return query
 
 
-def _resolve_columns(query: Draft) -> None:
-    """Unit Price and UnitPrice both mean unit_price."""
-    columns = [column for table in query.tables for column in table.columns]
-    lowered = query.shape.lower()
-    taken = {column.name for column in columns} | {table.name for table in query.tables}
-    for column in sorted(columns, key=lambda column: -len(column.name)):
-        words = column.name.split("_")
-        if words[0] not in lowered:
-            continue
-        if words[1:] == [""]:  # named after a keyword, such as from_
-            before = r"((?:[,(.]|\b(?:SELECT|DISTINCT|WHERE|AND|OR|BY)\s)\s*)"
-            after = r"(?=\s*(?:[,)=<>!;]|$|(?:FROM|LIKE|IS|IN|BETWEEN|ASC|DESC|LIMIT|ORDER)\b))"
-            query.rewrite(rf"{before}{words[0]}\b{after}", rf"\g<1>{column.name}")
-        if len(words) > 1 and all(words) and "".join(words) not in taken:
-            spelt = "[ _]?" if taken.isdisjoint(words) and not _SYNTAX.match(column.name) else "_?"
-            query.rewrite(
-                rf"(?<![\w\"']){spelt.join(map(re.escape, words))}\b(?![(\"])", column.name
+def _resolve_quotes(query: Query) -> None:
+    """Double quotes may hold a heading or a value, and single quotes a name that is summed."""
+    known = _spellings([column for table in query.tables for column in table.columns])
+    aliases = {each.alias.lower() for each in query.tree.find_all(exp.Alias)}
+    for node in list(query.tree.find_all(exp.Column, exp.Literal)):
+        text, parent = node.name, node.parent
+        name = known.get(text.lower()) or known.get(name_key(text))
+        if isinstance(node, exp.Literal):
+            if (
+                name
+                and node.is_string
+                and isinstance(parent, exp.AggFunc)
+                and node.arg_key == "this"
+            ):
+                node.replace(exp.column(name))
+        elif node.this.args.get("quoted") and text.lower() not in aliases:
+            compared = isinstance(parent, exp.Predicate) and node.arg_key != "this"
+            is_value = not node.args.get("table") and (
+                compared or node.arg_key in ("true", "default")
             )
-
-
-def _word(name: str) -> str:
-    return rf"(?<!\w){re.escape(name)}(?!\w)"
+            if is_value and text.lower() not in known:
+                node.replace(exp.Literal.string(text))
+            elif name:
+                node.set("this", exp.to_identifier(name))

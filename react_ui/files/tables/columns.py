@@ -7,10 +7,9 @@ from itertools import filterfalse
 
 from react_ui.errors import InputError
 from react_ui.files.content import Column, ColumnType
+from react_ui.files.dates import Moment, from_integer, read_date
 from react_ui.files.names import plain_name
-from react_ui.files.tables.dates import Moment, from_integer, read_date
-from react_ui.files.tables.grid import Cells, Grid
-from react_ui.files.tables.numbers import (
+from react_ui.files.numbers import (
     MISSING,
     PLAIN_NUMBER,
     Mark,
@@ -18,8 +17,10 @@ from react_ui.files.tables.numbers import (
     is_currency,
     read_number,
 )
-from react_ui.files.tables.text_columns import leading_number, mixed_units, read_text_column
-from react_ui.files.text import quoted
+from react_ui.files.tables.grid import Cells, Grid, Spot
+from react_ui.files.tables.kinds import YEAR
+from react_ui.files.tables.text_columns import mixed_units, read_text_column
+from react_ui.files.text import counted, quoted
 
 _SAMPLE = 300
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
@@ -32,7 +33,33 @@ def type_columns(grid: Grid, names: list[str]) -> list[Column]:
     # One column's "12,5" or "31/01/2024" settles what another's "1,250" or "01/02/2024" means.
     marks = {mark for reader in readers for mark in reader.marks}
     orders = {order for reader in readers for order in reader.orders}
-    return [reader.finish(marks, orders) for reader in readers]
+    return [_with_cautions(grid, each.cells, each.finish(marks, orders)) for each in readers]
+
+
+def _with_cautions(grid: Grid, cells: Cells, column: Column) -> Column:
+    """Of the cells that a spreadsheet shows otherwise than it stores them."""
+
+    def rows_of(spots: set[Spot]) -> list[int]:
+        own = (number for number, position in spots if position == cells.position)
+        return sorted(number for number in own if grid.index(number) is not None)
+
+    cautions = []
+    if unsaved := rows_of(grid.sheet.unsaved):
+        cautions.append(
+            f"The column {column.name} lacks {counted(len(unsaved), 'value')}, first in row"
+            f" {unsaved[0]}, where a formula was saved without its result. Open the file in a"
+            " spreadsheet program and save it again."
+        )
+    amounts = column.type in ("integer", "number") and cells is not grid.columns[0]
+    if amounts and (covered := rows_of(grid.sheet.repeated)):
+        value = cells.values[grid.index(covered[0]) or 0]
+        effect = "each of its rows, so a sum repeats it" if value else "its first row only"
+        cautions += [
+            f"The column {column.name} has merged cells, first in row {covered[0] - 1}."
+            f" Such a value stands in {effect}."
+        ] * (not YEAR.fullmatch(value))
+    grid.notes += cautions
+    return replace(column, cautions=tuple(cautions))
 
 
 class _Reader:
@@ -127,12 +154,9 @@ class _Reader:
         comma = bool(unclear) and self._decimal_mark(unclear, self.marks or marks) == ","
         if comma or "," in self.marks:
             self._note("was read with a decimal comma")
-        plain = {
-            text: (comma and number.with_comma) or number.with_point or number.with_comma or ""
-            for text, number in self.numbers.items()
-        }
+        plain = {text: number.plain(comma) for text, number in self.numbers.items()}
         if len(plain) < len(self.values):
-            changes = {old: new for old, new in plain.items() if leading_number(old) != float(new)}
+            changes = {old: new for old, new in plain.items() if comma or not _is_simple(old)}
             self.cells.replace(changes)
             self.values = [changes.get(text, text) for text in self.values]
             return self._as_text()
@@ -144,7 +168,7 @@ class _Reader:
         """For values such as 1.234 and 1,234, which make sense with either mark."""
         # One "1,23" among many like "1,234" is as likely a slip as a sign of decimal commas.
         proofs = sum(number.mark == "," for number in self.numbers.values())
-        slip = self.grid.separator != ";" and 0 < proofs < len(unclear)
+        slip = self.grid.sheet.separator != ";" and 0 < proofs < len(unclear)
         if len(proven) == 1 and not slip:
             return next(iter(proven))
         signs = {"." if "." in text else "," for text in unclear}
@@ -152,7 +176,7 @@ class _Reader:
             # Whoever writes 15 with no decimals would write 1.2, not 1.200.
             padded = any(re.search(r"[.,]\d\d0", text) for text in unclear)
             grouped = padded and any(re.fullmatch(r"\D*[1-9]\d*\D*", text) for text in self.values)
-            if self.grid.separator == ";":
+            if self.grid.sheet.separator == ";":
                 if grouped:
                     return "," if signs == {"."} else "."
             elif signs == {","} or not (grouped or self.column.unit == "€"):
@@ -232,17 +256,22 @@ class _Reader:
         self.grid.notes.append(f"The column {self.column.name} {text}.")
 
 
+def _is_simple(text: str) -> bool:
+    """Whether a query finds the right number in this text as it stands."""
+    return bool(re.fullmatch(r"[$€£¥+]?\d{1,3}(?:,\d{3})*(?:\.\d+)?%?", text))
+
+
 def _has_time(moment: datetime) -> bool:
     return moment.time() != time.min
 
 
 def _is_bare_nonzero(number: Number) -> bool:
-    return not number.unit and float(number.with_point or number.with_comma or 0) != 0
+    return not number.unit and float(number.plain(comma=False)) != 0
 
 
 def _is_code(text: str, number: Number | None) -> bool:
     """A phone number, a long id or one with a leading zero is not an amount."""
     if number is None:
         return text.isdigit()
-    plain = number.with_point or number.with_comma or ""
+    plain = number.plain(comma=False)
     return len(plain) > 8 and plain.isdigit() and (len(plain) > 15 or text[0] == "+")

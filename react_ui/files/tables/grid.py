@@ -1,27 +1,58 @@
-"""The body of a table, column by column, between its layout and its types."""
+"""A sheet or a part of one, column by column, between reading it and giving it types."""
 
 from array import array
-from collections.abc import Collection
-from dataclasses import dataclass, field
-from itertools import pairwise
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import compress, islice, pairwise
+from operator import sub
 from typing import TypeVar
 
-from react_ui.files.tables.numbers import Number, read_number
+from react_ui.errors import InputError
+from react_ui.files.content import Verdict
+from react_ui.files.limits import MAX_COLUMNS
+from react_ui.files.numbers import Number, read_number
 from react_ui.files.text import quoted, tidy
 
 T = TypeVar("T")
+Row = tuple[int, list[str]]  # where a person would find it, and its cells
+Spot = tuple[int, int]  # a row's number and a cell's position in it
+
+SECTION = -1  # the position of the column that is made of the headings between rows
+_BATCH_ROWS = 5_000
 
 
 @dataclass
+class Sheet:
+    """Each format of table as the same thing: numbered rows of text."""
+
+    rows: Iterator[Row]
+    name: str = ""
+    place: str = "line"  # what the number of a row counts
+    separator: str = ""
+    header: list[str] | None = None  # where the format itself names the columns
+    hidden: bool = False
+    # Formulas that sum up other rows of their own column, with one of those rows if it is known.
+    summaries: dict[Spot, int | None] = field(default_factory=dict)
+    unsaved: set[Spot] = field(default_factory=set)  # formulas that have no value
+    repeated: set[Spot] = field(default_factory=set)  # cells that a merged cell above covers
+    spanning: set[int] = field(default_factory=set)  # rows that have a cell merged sideways
+    widths: dict[int, int] = field(default_factory=dict)  # of rows unlike the one before them
+    extra_lines: dict[int, int] = field(default_factory=dict)  # of rows that hold line breaks
+
+
+@dataclass(eq=False)
 class Cells:
-    heading: str
+    position: int
+    heading: str = ""
     values: list[str] = field(default_factory=list)
     # Work is done once for each distinct value, and equal values share their memory.
     distinct: dict[str, str] = field(default_factory=dict)
     _numbers: dict[str, Number | None] = field(default_factory=dict)
 
-    def extend(self, values: Collection[str]) -> None:
+    def extend(self, values: Collection[str]) -> "Cells":
         self.values.extend(map(self.distinct.setdefault, values, values))
+        return self
 
     def replace(self, changes: dict[str, str]) -> None:
         if changes:
@@ -37,7 +68,7 @@ class Cells:
     def drop(self, indexes: list[int]) -> None:
         dropped = {self.values[index] for index in indexes}
         self.values = _without(self.values, indexes)
-        for text in dropped.difference(self.values):
+        for text in dropped - dropped.intersection(self.values):
             del self.distinct[text]
 
     def number(self, text: str) -> Number | None:
@@ -48,31 +79,91 @@ class Cells:
 
 @dataclass
 class Grid:
+    """It has no blank rows. A gap in `numbers` shows where they were."""
+
+    sheet: Sheet
     columns: list[Cells]
-    place: str
-    separator: str
-    numbers: "array[int]" = field(default_factory=lambda: array("L"))  # of the rows, in the file
+    numbers: "array[int]"
+    top: int = 0  # the header is not above the row with this number
+    decisions: Mapping[int, bool] = field(default_factory=dict)  # the user's: left out or not
+    verdicts: dict[int, tuple[Verdict, dict[int, str]]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
 
     def row(self, index: int) -> list[str]:
         return [cells.values[index] for cells in self.columns]
 
+    def rows(self, start: int, stop: int) -> list[list[str]]:
+        return [self.row(index) for index in range(max(start, 0), min(stop, len(self)))]
+
+    def index(self, number: int) -> int | None:
+        index = bisect_left(self.numbers, number)
+        return index if index < len(self) and self.numbers[index] == number else None
+
+    def gaps(self) -> list[int]:
+        """The rows that follow a blank one, other than by the spacing of a double-spaced file."""
+        if not self.numbers or self.numbers[-1] - self.numbers[0] < len(self):
+            return []
+        steps = list(map(sub, self.numbers[1:], self.numbers))
+        if extra := self.sheet.extra_lines:
+            steps = [step - extra.get(n, 0) for step, n in zip(steps, self.numbers, strict=False)]
+        usual = min(steps) if steps[2:] else 1
+        return [index for index, step in enumerate(steps, 1) if step > usual]
+
+    def part(self, columns: list[Cells], kept: list[bool] | slice) -> "Grid":
+        def chosen(values: "list[T] | array[T]") -> list[T]:  # type: ignore[type-var]
+            return list(values[kept] if isinstance(kept, slice) else compress(values, kept))
+
+        parts = [Cells(cells.position).extend(chosen(cells.values)) for cells in columns]
+        return Grid(self.sheet, parts, array("L", chosen(self.numbers)), self.top)
+
     def where(self, cells: Cells, value: str) -> str:
         number = self.numbers[cells.values.index(value)]
-        return f"{quoted(value)} in {self.place} {number}, column {quoted(cells.heading)}"
+        return f"{quoted(value)} in {self.sheet.place} {number}, column {quoted(cells.heading)}"
 
-    def drop(self, indexes: list[int], what: str) -> None:
-        """Leaves out the rows at these ascending indexes, and says so."""
-        if not indexes:
-            return
-        text = quoted(" ".join(self.row(indexes[0])))
-        more = f" and {len(indexes) - 1} more" if indexes[1:] else ""
-        self.notes.append(
-            f"Left out {what}: {self.place} {self.numbers[indexes[0]]} ({text}){more}."
-        )
-        self.numbers = array("L", _without(list(self.numbers), indexes))
-        for cells in self.columns:
-            cells.drop(indexes)
+    def judge(self, verdicts: Mapping[int, Verdict], header: Iterable[int] = ()) -> None:
+        """Records a verdict on each of these indexes, and drops the rows that are left out."""
+        dropped = set(header)
+        for index, verdict in verdicts.items():
+            number = self.numbers[index]
+            if number in self.decisions:
+                verdict = replace(
+                    verdict, left_out=self.decisions[number], doubtful=False, overruled=True
+                )
+            texts = {cells.position: cells.values[index] for cells in self.columns}
+            self.verdicts[number] = verdict, texts
+            if verdict.left_out:
+                dropped.add(index)
+        if indexes := sorted(dropped):
+            self.numbers = array("L", _without(list(self.numbers), indexes))
+            for cells in self.columns:
+                cells.drop(indexes)
+
+
+def read_grid(sheet: Sheet) -> Grid:
+    grid = Grid(sheet, [], array("L"))
+    rows = (row for row in sheet.rows if "".join(row[1]).strip())
+    last = 0
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        numbers, records = zip(*batch, strict=True)
+        widths = set(map(len, records))
+        if max(widths) > MAX_COLUMNS:
+            raise InputError(f"it has more than the limit of {MAX_COLUMNS} columns.")
+        for position in range(len(grid.columns), max(widths)):
+            grid.columns.append(Cells(position).extend([""] * len(grid)))
+        if widths != {last} or last != len(grid.columns):
+            for number, cells in batch:
+                if len(cells) != last:
+                    sheet.widths[number] = last = len(cells)
+                cells += [""] * (len(grid.columns) - last)
+        grid.numbers.extend(numbers)
+        for column, values in zip(grid.columns, zip(*records, strict=True), strict=True):
+            column.extend(values)
+    for column in grid.columns:
+        column.tidy()
+    return grid
 
 
 def _without(values: list[T], indexes: list[int]) -> list[T]:

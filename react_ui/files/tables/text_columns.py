@@ -2,26 +2,21 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
-from react_ui.files.content import Column
-from react_ui.files.tables.dates import MONTHS
+from react_ui.files.content import ClockForm, Column
+from react_ui.files.dates import MONTHS, read_clock
+from react_ui.files.numbers import LEADING_NUMBER, is_missing, unit_after_number
 from react_ui.files.tables.grid import Cells, Grid
-from react_ui.files.tables.numbers import LEADING_NUMBER, is_missing, unit_after_number
 from react_ui.files.text import counted, quoted
 
 _SAMPLE = 300
 _LEADING_NUMBER = re.compile(LEADING_NUMBER, re.ASCII)
 # In text, NA may be Namibia and "none" an answer, so only these stand for no value.
 _SURELY_MISSING = ("N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N")
-_CLOCK = re.compile(r"\d+(?::\d\d){1,2}(?:\.\d+)?")
 _SCALED = re.compile(r"\W?[\d.,]+ ?(?:[kKM]|thousand|[mb]illion)\b")
-
-
-def leading_number(text: str) -> float | None:
-    match = _LEADING_NUMBER.match(text)
-    return float(match[1].replace(",", "")) if match else None
 
 
 def read_text_column(grid: Grid, cells: Cells, column: Column, values: list[str]) -> Column:
@@ -29,9 +24,12 @@ def read_text_column(grid: Grid, cells: Cells, column: Column, values: list[str]
     sample = list(islice((text for text in cells.values if not is_missing(text)), _SAMPLE))
     if sum(map(_names_a_month, sample)) > len(sample) / 2:
         column = replace(column, named_dates=True)
-    elif sum(map(bool, map(_CLOCK.fullmatch, sample))) > len(sample) / 2:
-        column = replace(column, clock=True)
-    elif sum(leading_number(text) is not None for text in sample) >= len(sample) / 2:
+    elif sum(map(bool, map(read_clock, sample))) > len(sample) / 2:
+        clocks = {text: clock for text in values if (clock := read_clock(text))}
+        cells.replace(clocks)
+        left_out = _left_out(grid, cells, column, [text for text in values if text not in clocks])
+        column = replace(column, clock=_clock_form(list(clocks.values())), left_out=left_out)
+    elif sum(map(bool, map(_LEADING_NUMBER.match, sample))) >= len(sample) / 2:
         column = _as_numeric(grid, cells, column, values)
     twins = {
         text: plain
@@ -46,6 +44,23 @@ def read_text_column(grid: Grid, cells: Cells, column: Column, values: list[str]
             f"In the column {column.name}, {quoted(odd)} was read as {quoted(usual)}."
         )
     cells.replace(twins | {text: "" for text in _SURELY_MISSING if text in cells.distinct})
+    return _with_case_clashes(grid, cells, column)
+
+
+def _clock_form(clocks: list[str]) -> ClockForm:
+    parts = {clock.count(":") for clock in clocks}
+    if parts == {1}:
+        return "short"
+    return "long" if parts == {2} and any(int(c.partition(":")[0]) for c in clocks) else "mixed"
+
+
+def _with_case_clashes(grid: Grid, cells: Cells, column: Column) -> Column:
+    spellings = Counter(map(str.lower, cells.distinct))
+    if len(spellings) == len(cells.distinct):
+        return column
+    clashes = frozenset(text for text in cells.distinct if spellings[text.lower()] > 1)
+    column = replace(column, case_clashes=clashes)
+    grid.notes.append(column.case_note)
     return column
 
 
@@ -68,14 +83,17 @@ def _as_numeric(grid: Grid, cells: Cells, column: Column, values: list[str]) -> 
     if unlike:
         return replace(column, doubt=mixed_units(grid, cells, unlike))
     others = [text for text in values if not _LEADING_NUMBER.match(text)]
+    return replace(column, numeric=True, left_out=_left_out(grid, cells, column, others))
+
+
+def _left_out(grid: Grid, cells: Cells, column: Column, others: list[str]) -> str:
     if not others:
-        return replace(column, numeric=True)
+        return ""
     grid.notes.append(
         f"The column {column.name} is text, because of {grid.where(cells, others[0])}."
     )
     rows = sum(map(set(others).__contains__, cells.values))
-    left_out = f"{counted(rows, 'value')} such as {quoted(others[0])}"
-    return replace(column, numeric=True, left_out=left_out)
+    return f"{counted(rows, 'value')} such as {quoted(others[0])}"
 
 
 def mixed_units(grid: Grid, cells: Cells, example: str) -> str:

@@ -8,11 +8,13 @@ from react_ui.errors import InputError
 from react_ui.files.attachments import tables_in
 from react_ui.files.content import Table
 from react_ui.files.limits import QUERY_MEMORY_BYTES, QUERY_SECONDS
-from react_ui.files.sql.query import answer_query
+from react_ui.files.sql.results import render
 from react_ui.files.worker import Aborted, run_isolated
 from react_ui.tools.tool import ToolContext, ToolError, make_tool
 
 T = TypeVar("T")
+
+_ROWS_TO_SHOW = 60
 
 
 def on_tables(job: Callable[[Sequence[Table]], T], context: ToolContext) -> T:
@@ -29,9 +31,16 @@ def on_tables(job: Callable[[Sequence[Table]], T], context: ToolContext) -> T:
         raise ToolError(f"The query {error}. Try a simpler one.") from None
 
 
+def _answer(sql: str, tables: Sequence[Table]) -> str:
+    from react_ui.files.sql.query import select  # only the worker loads DuckDB and sqlglot
+
+    result = select(sql, tables, _ROWS_TO_SHOW)
+    return "\n".join(([render(result)] if result.rows else []) + result.remarks)
+
+
 def _query_table(sql: str, context: ToolContext) -> str:
     """Runs one SQL SELECT on the attached tables, in which rowid is the row number."""
-    return on_tables(partial(answer_query, sql), context)
+    return on_tables(partial(_answer, sql), context)
 
 
 query_table = make_tool(

@@ -1,41 +1,124 @@
-"""The tool that finds passages in the attached documents."""
+"""The tool that reads the attached documents: by keywords, by place, or in overview."""
 
-from react_ui.files.content import Document
-from react_ui.files.documents.search import Hit, search
-from react_ui.files.text import listed, shorten
+import re
+from collections.abc import Sequence
+
+from react_ui.files.content import Document, Passage
+from react_ui.files.documents.parts import PART_BYTES, overview, parts_of, size_of
+from react_ui.files.documents.search import Key, search
+from react_ui.files.documents.terms import terms
+from react_ui.files.text import counted, shorten
 from react_ui.run import Source
 from react_ui.tools.tool import ToolContext, ToolError, ToolResult, make_tool
 
+Documents = Sequence[tuple[str, Document]]
+
+_PLACE = re.compile(r"\b(part|page|slide) (\d{1,6})\b", re.IGNORECASE)
+_NO_SUBJECT = (
+    "all summary summarise summarize overview main key points topics ideas content about"
+    " document text file whole entire full read please"
+)
+
 
 def _search_documents(query: str, context: ToolContext) -> ToolResult:
-    """Finds the passages of the attached documents that best match some keywords."""
-    documents = [
-        (each.name, each.content.value)
-        for each in context.files
-        if isinstance(each.content.value, Document)
-    ]
+    """Finds the passages of the attached documents that best match some keywords.
+
+    To summarise, search for "summary".
+    """
+    held = [(each.name, each.content.value) for each in context.files]
+    documents = [(name, content) for name, content in held if isinstance(content, Document)]
     if not documents:
         raise ToolError("No document is attached.")
-    hits, matched = search(query, documents, context.cancelled)
-    lines = []
-    for index, hit in enumerate(hits):
-        if index == 0 or hit.file != hits[index - 1].file:
-            lines.append(f"From {shorten(hit.file, 80)}:")
-        lines.append(
-            f"[{place}] {hit.passage.text}" if (place := _place(hit)) else hit.passage.text
+    if _fit_whole(documents):
+        return _reply(documents, _everything(documents))
+    # A query that only names a file, or a place in one, asks for that and not for keywords.
+    place = _PLACE.search(query)
+    rest, meant = set(terms(_PLACE.sub("", query))) - set(terms(_NO_SUBJECT)), documents
+    if named := [each for each in documents if each[0].casefold() in query.casefold()]:
+        rest, meant = rest.difference(*(terms(name) for name, _ in named)), named
+    if not rest:
+        return _at(meant[-1:], place[1].lower(), int(place[2])) if place else _overview(meant, "")
+    if keys := search(query, [document for _, document in documents], context.cancelled):
+        return _reply(documents, keys)
+    return _overview(meant, "No passage has those words. ")
+
+
+def _fit_whole(documents: Documents) -> bool:
+    passages = [each for _, document in documents for each in document.passages[:200]]
+    return sum(map(size_of, passages)) <= PART_BYTES
+
+
+def _everything(documents: Documents) -> list[Key]:
+    return [(n, index) for n, (_, d) in enumerate(documents) for index in range(len(d.passages))]
+
+
+def _at(documents: Documents, unit: str, number: int) -> ToolResult:
+    [(name, document)] = documents
+    parts = parts_of(document)
+    if unit == "part" or not document.pages:
+        unit, count, indexes = (
+            "part",
+            len(parts),
+            [i for part in parts[number - 1 : number] for i in part],
         )
-    if not matched:
-        headings = {each.heading: None for _, document in documents for each in document.passages}
-        topics = listed([shorten(heading, 40) for heading in headings if heading], 200)
-        advice = f"Try other words, such as: {topics}." if topics else "Try other words."
-        lines.insert(0, f"No passage has those words. {advice} The text begins:")
-    places = dict.fromkeys(f"{hit.file}, {_place(hit)}".removesuffix(", ") for hit in hits)
-    return ToolResult("\n".join(lines), sources=tuple(Source(title=place) for place in places))
+    else:
+        count = document.pages
+        indexes = [index for index, each in enumerate(document.passages) if each.page == number]
+    if not indexes:
+        raise ToolError(f"{name} has {counted(count, unit)}, and no text at {unit} {number}.")
+    shown: list[Key] = []
+    room = PART_BYTES
+    for index in indexes:
+        if (room := room - size_of(document.passages[index])) < 0 and shown:
+            following = next(n for n, part in enumerate(parts, 1) if index in part)
+            title = f'The start of {unit} {number}. For the rest, search for "part {following}".'
+            return _reply(documents, shown, title)
+        shown.append((0, index))
+    return _reply(documents, shown, f"{unit.capitalize()} {number} of {count}.")
 
 
-def _place(hit: Hit) -> str:
-    page = f"page {hit.passage.page}" if hit.passage.page else ""
-    return ", ".join(filter(None, (shorten(hit.passage.heading, 80), page)))
+def _overview(documents: Documents, opening: str) -> ToolResult:
+    if _fit_whole(documents):
+        return _reply(documents, _everything(documents), opening.strip())
+    lines, sources = [], []
+    for name, document in documents:
+        read = overview(document, (PART_BYTES - 200) // len(documents))
+        lines.append(f"This is not all of {shorten(name, 80)}, only {read.covers}:")
+        for part, each in read.excerpts:
+            place = ", ".join(filter(None, (f"part {part}", _place(each, document))))
+            lines.append(f"[{place}] {each.text}")
+        sources.append(Source(title=f"{name}: {read.covers}"))
+    lines.append(
+        'To read one part in full, search for "part 1", "part 2" and so on.'
+        " A summary must say that it rests on excerpts."
+    )
+    return ToolResult(opening + "\n".join(lines), sources=tuple(sources))
+
+
+def _reply(documents: Documents, keys: list[Key], title: str = "") -> ToolResult:
+    """Passages of one section or page are joined, in the order of the text."""
+    groups: dict[tuple[int, str], list[int]] = {}
+    for number, index in keys:
+        document = documents[number][1]
+        groups.setdefault((number, _place(document.passages[index], document)), []).append(index)
+    lines, last = [title] if title else [], None
+    for (number, place), indexes in groups.items():
+        name, document = documents[number]
+        lines += [f"From {shorten(name, 80)}:"] * (number != last)
+        text, last = f"[{place}] " if place else "", number
+        for index in sorted(indexes):
+            passage, follows = document.passages[index], index - 1 in indexes
+            gap = "\n" if passage.columns else " " if follows else " … "
+            text += gap * (index > min(indexes))
+            text += f"{passage.columns}\n" * bool(passage.columns and not follows) + passage.text
+        lines.append(text)
+    titles = dict.fromkeys(f"{documents[n][0]}, {place}".removesuffix(", ") for n, place in groups)
+    return ToolResult("\n".join(lines), sources=tuple(Source(title=each) for each in titles))
+
+
+def _place(passage: Passage, document: Document) -> str:
+    page = f"{document.page_word} {passage.page}" if passage.page else ""
+    return ", ".join(filter(None, (shorten(passage.heading, 80), page)))
 
 
 search_documents = make_tool(

@@ -1,4 +1,4 @@
-"""Dates as people write them, into ISO form."""
+"""Dates and clock times as people write them, into one form."""
 
 import re
 from contextlib import suppress
@@ -43,6 +43,7 @@ _FORMS = [
         rf"{_MONTH}[- ]{_DAY}(?:, ?|[- ])(?P<year>\d{{4}})",
     )
 ]
+_CLOCK = re.compile(r"(-?\d+)((?::[0-5]\d){1,2}(?:\.\d+)?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?", re.I)
 
 
 class Moment(NamedTuple):
@@ -73,8 +74,32 @@ def read_date(text: str) -> Moment | None:
     )
 
 
+def read_clock(text: str) -> str | None:
+    """A time or a duration, with 1:15 PM as 13:15."""
+    if not (match := _CLOCK.fullmatch(text)):
+        return None
+    hour, rest, half = match.groups("")
+    return f"{int(hour) % 12 + 12 * (half in 'pP')}{rest or ':00'}" if half else text
+
+
+def clock_seconds(text: str) -> float | None:
+    """5:36 is taken for minutes and seconds."""
+    if not (clock := read_clock(text)):
+        return None
+    size = sum(abs(float(part)) * 60**power for power, part in enumerate(clock.split(":")[::-1]))
+    return -size if clock[0] == "-" else size
+
+
+def write_clock(seconds: float) -> str:
+    minutes, rest = divmod(round(abs(seconds), 3), 60)
+    ending = f"{rest:06.3f}".rstrip("0").removesuffix(".")
+    return f"{'-' * (seconds < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{ending}"
+
+
 def from_integer(number: int) -> str | None:
-    """The date that a spreadsheet stores as 45322, or that a program writes as 20240131."""
+    """The date that a spreadsheet stores as 45322, a program as 20240131, or pandas in ms."""
+    if 1e11 < number < 1e13 and number % 86_400_000 == 0:
+        return (date(1970, 1, 1) + timedelta(milliseconds=number)).isoformat()
     if 10_000 < number < 70_000:
         return (date(1899, 12, 30) + timedelta(number)).isoformat()
     with suppress(ValueError):

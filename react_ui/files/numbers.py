@@ -15,7 +15,7 @@ MISSING = frozenset(case(each) for each in _NO_VALUE for case in (str, str.upper
     "NaN"
 }
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|KRW"
-_CURRENCY = rf"[A-Z]{{0,2}}[$¢£¥€₹₩₽₺₪₫฿₱₦]|{_CODES}|kr\.?|Rs\.?|zł|Kč|元|円"
+_CURRENCY = rf"[A-Z]{{0,2}}[$¢£Ł¥€₹₩₽₺₪₫฿₱₦]|{_CODES}|kr\.?|Rs\.?|zł|Kč|元|円"
 _MEASURE = (
     r"%|°[CF]?|[kcm]?m[23]?|k?m/[hs]|mph|[km]?g|kg/m3|m?l|[KMGT]B|[kMG]?Wh?|ha|ft|mi|lbs?|oz"
     r"|min|ms|h|hrs?|(?:hour|day|week|month|year|unit|acre|mile|pc|pt)s?"
@@ -36,7 +36,8 @@ LEADING_NUMBER = (
     r"(?:$|[*†‡%+=(\[]|, \D| [^\d–-])"
 )
 _ACCOUNTANTS_ZERO = re.compile(rf"(?:{_CURRENCY}) ?-|- ?(?:{_CURRENCY})")
-_SYMBOLS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
+# In a file with no other accent, the byte of £ is often taken for the Polish Ł.
+_SYMBOLS = {"Ł": "£", "USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _UNUSUAL = re.compile(r"[^ -~€£¥]")
 _SIGNS = str.maketrans("−–’", "--'")
 
@@ -64,6 +65,15 @@ class Number(NamedTuple):
     def mark(self) -> Mark | None:
         """The decimal mark, if this cell alone proves it."""
         return "," if self.with_point is None else "." if self.with_comma is None else None
+
+    def plain(self, comma: bool) -> str:
+        return (comma and self.with_comma) or self.with_point or self.with_comma or ""
+
+
+def stored_number(value: float) -> str:
+    """A stored 1.234 must not be open to doubt, as it is when someone has typed it."""
+    text = repr(value).removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." and "e" not in text else text
 
 
 def unit_after_number(text: str) -> str:

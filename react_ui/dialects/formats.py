@@ -85,7 +85,9 @@ class Call:
             code = r'([^"\x00] | "\""{1,2} [^"\x00] | "\""{3,} [^")\x00])+ "\""{3,} ")"'
             key, quotes = literal(f"{tool.text_parameter}="), literal('"""')
             return f'{key} ({quotes} {code} | string space ")")'
-        return f'{members(tool, "{}=")} ")"'
+        # A model that has no value yet may copy the signature. Refused that, it would make one up.
+        signature = literal(", ".join(tool.parameters))
+        return f'({members(tool, "{}=")} | {signature}) ")"' if tool.parameters else '")"'
 
 
 DIALECTS: dict[DialectName, Dialect] = {

@@ -71,5 +71,5 @@ def format_reminder(dialect: Dialect) -> str:
 def repeated(observation: str) -> str:
     return (
         f"You already did exactly this, and got: {observation}\n"
-        f"Do something different, or give your {ANSWER_LABEL}"
+        "Do something different, or give your final answer."
     )

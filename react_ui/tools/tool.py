@@ -75,6 +75,10 @@ class Tool:
         return name if schema.get("type") == "string" and "enum" not in schema else None
 
     @property
+    def only_looks_up(self) -> bool:
+        return self.looks_up and not self.changes_things
+
+    @property
     def signature(self) -> str:
         return f"{self.name}({', '.join(self.parameters)})"
 

@@ -143,8 +143,9 @@ def test_reminders_point_out_new_codes_and_unused_tools_and_stay_out_of_the_trac
     assert "order(number), parcel(code)" in first.rpartition("[user]")[2]
     assert "- parcel(code): Tracks a parcel." in failed.removeprefix(first)
     assert "- order(" not in failed.removeprefix(first)
-    assert "refers to PX-20, north_2 by code" in found.removeprefix(failed)
-    assert found.startswith(failed) and found.endswith("The question was: Where is it?")
+    assert "codes such as PX-20 or north_2" in found.removeprefix(failed)
+    assert "The question was: Where is it?" in found.removeprefix(failed)
+    assert found.startswith(failed) and found.endswith('- parcel(code="PX-20"): Tracks a parcel.')
     assert run.steps[1].observation.endswith('"kg": 3}')
     Agent(plain, [order, parcel]).run("Where is it?")
     assert plain.prompts[2].endswith('"kg": 3}')

@@ -161,3 +161,9 @@ def test_a_model_that_stops_in_its_thought_is_led_on_to_its_answer(small_model, 
     )
     text = "".join(chunk.text for chunk in small_model.generate(request))
     assert text.startswith("Thought: I have finished.\nFinal Answer:")
+
+
+@pytest.mark.parametrize("dialect", [DIALECTS["call"]])
+def test_a_copied_signature_is_refused_and_never_bent_into_a_value(dialect, allows):
+    text = f"Thought: So.\nAction: {TOOLS['convert'].signature}"
+    assert allows(text) and isinstance(read(text, TOOLS), Retry)

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from react_ui import Step, changes_things
+from react_ui.prompt.leads import leads
+from react_ui.tools.tool import make_tool
+
+
+def find_loans(reader: str): ...
+def loan(number: str): ...
+def book(isbn_code: str): ...
+def branch(branch_id: str): ...
+@changes_things
+def cancel_loan(loan_id: str): ...
+
+
+TOOLS = {f.__name__: make_tool(f) for f in (find_loans, loan, book, branch, cancel_loan)}
+
+
+def step(tool, value, result, status="done"):
+    arguments = {TOOLS[tool].required[0]: value}
+    text = result if isinstance(result, str) else json.dumps(result)
+    return Step(status=status, tool=tool, arguments=arguments, observation=text)
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([step("find_loans", "Ann", ["L-1", "L-2"])], {"loan": ["L-1", "L-2"]}),
+        ([step("find_loans", "Ann", "She has the loan L-1.")], {"loan": ["L-1"]}),
+        (
+            [step("loan", "L-1", {"book": "b77", "collect_at": "west_end", "days": 3})],
+            {"book": ["b77"], "branch": ["west_end"]},
+        ),
+        ([step("loan", "L-1", {"renewed_as": "L-9"})], {"loan": ["L-9"]}),
+        (
+            [step("find_loans", "Ann", ["L-1", "L-2"]), step("loan", "L-1", {"days": 3})],
+            {"loan": ["L-2"]},
+        ),
+        (
+            [step("find_loans", "Ann Lea", "No Ann Lea. We have Bo Ek, Ann Lee.", "tool_error")],
+            {"find_loans": ["Ann Lee"]},
+        ),
+        (
+            [step("branch", "Docks", "Use an id: Town is br_1, Docks is br_2.", "tool_error")],
+            {"branch": ["br_2"]},
+        ),
+        ([step("loan", "L-1", "No L-1. Numbers look like L-2.", "tool_error")], {}),
+        ([step("loan", "L-1", {"notes": "x " * 400, "book": "b77"})], {}),
+    ],
+)
+def test_which_calls_fit_the_results(steps, expected):
+    assert leads(steps, TOOLS) == expected
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.text(max_size=8),
+    st.lists(st.sampled_from([*'{}[]":, \n\\', "book", "b7", "a_b", "Ann", "é"])).map("".join),
+    st.sampled_from(["done", "tool_error"]),
+)
+def test_a_lead_is_made_of_the_results_own_words_and_never_changes_things(value, result, status):
+    found = leads([step("loan", value, result, status)], TOOLS)
+    assert "cancel_loan" not in found
+    assert not [each for values in found.values() for each in values if '"' in each or "\n" in each]

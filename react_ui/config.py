@@ -15,6 +15,9 @@ class Config(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     model: str | None = Field(default=None, description="A hub name or a folder.")
+    other_model: tuple[str, ...] = Field(
+        default=(), description="Another model that a visitor may pick; * is all of a server's."
+    )
     precision: Precision = Field(default="auto", description="How the weights are held.")
     device: Device = Field(default="auto", description="Where the model runs.")
     base_url: str | None = Field(
@@ -26,6 +29,9 @@ class Config(BaseModel):
     )
     tools: tuple[str, ...] = Field(default=(), description="A Python file of typed functions.")
     mcp: tuple[str, ...] = Field(default=(), description="An MCP server's command or URL.")
+    shop: bool = Field(
+        default=True, description="Offer the practice shop, unless you give tools of your own."
+    )
     web: bool = Field(default=False, description="Turn the web tools on from the start.")
     contact: str | None = Field(
         default=None, description="Your email address or URL, which Wikipedia asks of callers."

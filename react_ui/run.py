@@ -1,6 +1,6 @@
 """A Run: the immutable record of one question. Prompts, the page and files derive from it."""
 
-import codecs
+import json
 import os
 from datetime import date
 from pathlib import Path
@@ -263,4 +263,5 @@ class Run(Value):
     def load(cls, path: str | os.PathLike[str]) -> Self:
         if Path(path).stat().st_size > MAX_SAVED_BYTES:
             raise InputError(f"A saved run may be at most {MAX_SAVED_BYTES >> 20} MB.")
-        return cls.from_json(Path(path).read_bytes().removeprefix(codecs.BOM_UTF8))
+        saved = Path(path).read_bytes()  # Windows PowerShell's > writes UTF-16
+        return cls.from_json(saved.decode(json.detect_encoding(saved), errors="replace"))

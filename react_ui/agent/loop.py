@@ -19,8 +19,7 @@ from react_ui.profiles import profile_for
 from react_ui.prompt.scratchpad import Scratchpad
 from react_ui.run import Attachment, Run
 from react_ui.settings import DialectName, Settings, check_question, make_settings
-from react_ui.tools.builtin import default_tools, file_tools
-from react_ui.tools.external.plugins import as_tool
+from react_ui.tools.builtin import default_tools, with_file_tools
 from react_ui.tools.tool import Tool
 
 File = str | os.PathLike[str] | Attachment
@@ -37,17 +36,11 @@ class Agent:
         summarizer: Summarizer | None = None,
     ) -> None:
         self.model = model
-        self._defaults = profile_for(model.name).settings | (
-            {"dialect": dialect} if dialect else {}
-        )
-        self.dialect = make_settings(**self._defaults).dialect
+        suited = profile_for(model.name).settings | ({"dialect": dialect} if dialect else {})
+        self.defaults = make_settings(**suited)
+        self.dialect = self.defaults.dialect
         self.summarizer = summarizer
-        self.tools: dict[str, Tool] = {}
-        for tool in map(as_tool, default_tools() if tools is None else tools):
-            if self.tools.setdefault(tool.name, tool) is not tool:
-                raise InputError(f"Two tools are named {tool.name}. Rename one.")
-        for tool in file_tools():
-            self.tools.setdefault(tool.name, tool)
+        self.tools = with_file_tools(default_tools() if tools is None else tools)
 
     def run(self, question: str, **options: Any) -> Run:
         """Takes what `stream` takes, and gives the Run once it is finished or `asking`."""
@@ -133,7 +126,7 @@ class Agent:
                     return
 
     def _settings(self, values: dict[str, Any]) -> Settings:
-        settings = make_settings(**self._defaults | values)
+        settings = make_settings(**dict(self.defaults) | values)
         if unknown := set(settings.tools or ()) - set(self.tools):
             raise InputError(
                 f"There is no tool named {', '.join(sorted(unknown))}."

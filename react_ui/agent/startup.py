@@ -27,8 +27,7 @@ def model_for(config: Config, progress: Progress | None = None) -> Model:
 
         if on_zero_gpu():
             start_without_a_gpu()
-        key = config.api_key.get_secret_value() if config.api_key else None
-        return ServerModel(config.base_url, config.model, key, config.context_tokens)
+        return ServerModel(config.base_url, config.model, _key(config), config.context_tokens)
 
     def load() -> Model:
         return load_model(
@@ -40,6 +39,21 @@ def model_for(config: Config, progress: Progress | None = None) -> Model:
         )
 
     return load_on_zero_gpu(load) if on_zero_gpu() else load()
+
+
+def other_models(config: Config) -> list[str]:
+    """Those that a visitor may pick besides the main one."""
+    if "*" not in config.other_model:
+        return list(config.other_model)
+    if not config.base_url:
+        raise InputError("--other-model '*' lists a server's models, so it needs --base-url.")
+    from react_ui.models.server import list_models
+
+    return list_models(config.base_url, _key(config))
+
+
+def _key(config: Config) -> str | None:
+    return config.api_key.get_secret_value() if config.api_key else None
 
 
 def tools_for(config: Config) -> list[Tool]:

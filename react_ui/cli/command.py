@@ -17,11 +17,11 @@ from react_ui.cli.permission import ask_on_terminal, to_the_end
 from react_ui.cli.trace import printable, show_trace
 from react_ui.config import Config
 from react_ui.errors import InputError, ModelError
-from react_ui.files import attach
+from react_ui.files import attach, preview
 from react_ui.run import Run
 from react_ui.settings import Settings, check_question, make_settings
 
-_PAGE_ONLY = ("host", "port", "auth")
+_PAGE_ONLY = ("host", "port", "auth", "shop", "other_model")
 _DEPLOYED = ("model", "tools")
 _INTERRUPTED = 130
 
@@ -86,6 +86,10 @@ def _parser() -> argparse.ArgumentParser:
     export = command("export", _export, "Turn a saved run into one offline HTML file.")
     export.add_argument("run", type=Path, metavar="run.json")
     export.add_argument("html", type=Path, metavar="out.html")
+    export.add_argument("--prompts", action="store_true", help="Include what the model saw.")
+
+    tour = command("export-tour", _export_tour, "Write the guided tour as one offline HTML file.")
+    tour.add_argument("html", type=Path, metavar="out.html")
 
     record = command("record-tour", _record_tour, "Record the guided tour again.")
     record.add_argument("--only", action="append", help="A lesson's name.")
@@ -167,6 +171,9 @@ def _serve(options: argparse.Namespace) -> None:
 def _ask(options: argparse.Namespace) -> int:
     check_question(options.question)
     files = [attach(path) for path in options.file]
+    for file in files:
+        for note in preview(file).notes:
+            print(printable(f"{file.name}: {note}"), file=sys.stderr)
     agent, settings = _agent(options)
     _show_progress("", 1)
     events = agent.stream(options.question, files=files, **settings)
@@ -200,10 +207,16 @@ def _eval(options: argparse.Namespace) -> None:
 def _export(options: argparse.Namespace) -> None:
     from react_ui.explain.export import export_html
 
-    html = export_html(Run.load(options.run))
+    html = export_html(Run.load(options.run), prompts=options.prompts)
     if options.html.exists() and options.html.samefile(options.run):
         raise InputError("That would overwrite the saved run. Name another file for the HTML.")
     options.html.write_text(html, encoding="utf-8")
+
+
+def _export_tour(options: argparse.Namespace) -> None:
+    from react_ui.tour.export import tour_html
+
+    options.html.write_text(tour_html(), encoding="utf-8")
 
 
 def _record_tour(options: argparse.Namespace) -> int:

@@ -9,10 +9,12 @@ from markupsafe import Markup
 from react_ui.explain import wording
 from react_ui.explain.markup import Child, button, join, tag
 from react_ui.explain.numbers import Place
-from react_ui.explain.text import anchored, answer_html, traced
+from react_ui.explain.results import lay_out, plain
+from react_ui.explain.text import anchored, answer_html, traced_input
 from react_ui.run import Author, Picture, Run, Step, Summary
 
-_TROUBLE = ("tool_error", "malformed", "repeated", "doubted")
+TROUBLE = ("tool_error", "malformed", "repeated", "doubted")
+_LEAST_ODDS_SHOWN = 0.01
 _CHOICES = (("Allow", "allow"), ("Deny", "deny"))
 
 
@@ -34,7 +36,7 @@ class StepContext:
 
 def step_card(step: Step, context: StepContext, places: Sequence[Place]) -> Markup:
     title, detail = wording.headline(step, context.ended)
-    kind = "trouble" if step.status in _TROUBLE else step.status
+    kind = "trouble" if step.status in TROUBLE else step.status
     writing = step.status == "writing"
     permission = "Denied" if step.status == "denied" else "Allowed" if step.allowed else None
     notes = [
@@ -54,12 +56,12 @@ def step_card(step: Step, context: StepContext, places: Sequence[Place]) -> Mark
     ]
     if not writing or context.ended:
         action += [_raw(step), tag("div.step-foot", _odds(step), _step_buttons(step, context))]
-    if context.waits and step.status == "ready":
+    notices = [_part("Note", "app", wording.NOTICES[notice]) for notice in step.notices]
+    body: list[Child] = [_part("Thought", "model", step.thought), notices, action]
+    if context.waits and step.status == "ready":  # the thought would give the action away
         title, detail = "Paused before its action", ""
         ask = tag("summary", "What will it do? Guess, then open this.")
-        action = [tag("details.guess", ask, tag("div.body", action))]
-    notices = [_part("Note", "app", wording.NOTICES[notice]) for notice in step.notices]
-    body = [_part("Thought", "model", step.thought), notices, action]
+        body = [tag("details.guess", ask, tag("div.body", body))]
     return _card(
         f"{kind}.{'differs' if context.differs else ''}",
         [tag("span.number", str(context.index + 1)), _title(title, detail), notes],
@@ -76,7 +78,7 @@ def summary_moment(summary: Summary) -> int:
     return 2 * summary.replaces + 1
 
 
-def summary_card(summary: Summary, forgotten_at: int | None) -> Markup:
+def summary_card(summary: Summary, forgotten_at: int | None, folded: bool) -> Markup:
     steps = {0: "its first thought", 1: "step 1"}.get(summary.replaces)
     saved = summary.tokens_before - summary.tokens_after
     detail = f"{wording.count(saved, 'token')} saved" if saved > 0 else "no tokens saved"
@@ -97,6 +99,7 @@ def summary_card(summary: Summary, forgotten_at: int | None) -> Markup:
         moment=summary_moment(summary),
         forgotten_at=forgotten_at,
         tokens=summary.tokens_after,
+        folded=folded,
     )
 
 
@@ -133,6 +136,7 @@ def _card(
         tag("summary", head),
         tag("div.body", body),
         open=not folded,
+        data_folded=folded,
         data_moment=moment,
         data_forgotten_at=forgotten_at,
         data_tokens=tokens or None,
@@ -175,8 +179,8 @@ def _action(step: Step, places: Sequence[Place]) -> Child:
     inputs = [
         tag(
             "code.input",
-            f"{name}: " if named else None,
-            traced(wording.plain(value), places),
+            f"{name.replace('_', ' ')}: " if named else None,
+            traced_input(plain(value), places),
         )
         for name, value in step.arguments.items()
     ]
@@ -198,13 +202,14 @@ def _observation(step: Step, context: StepContext) -> Child:
     if step.observation is None:
         return None
     if step.status == "done":
-        text = anchored(Place(context.turn, context.index, wording.readable(step.observation)))
-    elif (
-        step.observation_by == "app"
-    ):  # the rest reminds the model of its format, which may be JSON
+        result = lay_out(step.observation)
+        text = anchored(Place(context.turn, context.index, result.text), result.parts)
+    elif step.observation_by == "app":
+        # The rest reminds the model of its format, which may be JSON.
         text = join([step.observation.partition("\n")[0]])
     else:
-        text = join([wording.error_line(step.observation)])
+        error = wording.error_line(step.observation)
+        text = anchored(Place(context.turn, context.index, error, failed=True))
     long = len(step.observation) > 300 or step.observation.count("\n") > 7
     sources = [
         tag("li", tag("a", each.title, href=each.url, target="_blank", rel="noopener noreferrer"))
@@ -213,7 +218,11 @@ def _observation(step: Step, context: StepContext) -> Child:
         for each in step.sources
     ]
     return [
-        tag("div.result", text or tag("i", "nothing"), tabindex=0 if long else None),
+        tag(
+            f"div.result.{'code' if step.tool == 'code_interpreter' else ''}",
+            text if step.observation else tag("i", "nothing"),
+            tabindex=0 if long else None,
+        ),
         tag("p.aside", "The model was shown only the start and end of this.")
         if step.clipped
         else None,
@@ -232,6 +241,7 @@ def _odds(step: Step) -> Markup | None:
             f"{wording.tool_words(tool).name if tool else 'Answer now'} {share:.0%}",
         )
         for tool, share in sorted(step.odds.items(), key=lambda choice: -choice[1])
+        if share >= _LEAST_ODDS_SHOWN
     ]
     return tag("p.odds", tag("span", "How likely each choice was"), choices)
 

@@ -25,23 +25,30 @@ def card_styles() -> str:
 def export_html(run: Run, history: Sequence[Run] = (), *, prompts: bool = False) -> str:
     """Prompts are left out unless asked for, as they hold earlier turns and parts of files."""
     alone = run.but(quotes=quotes_in(run, history))
-    return export_view(Renderer(with_prompts=prompts).view(alone), run)
+    return export_view(Renderer(with_prompts=prompts, folding=False).view(alone), run)
 
 
 def export_view(view: View, run: Run) -> str:
+    return offline_page(wording.one_line(run.question), run_section(view, run))
+
+
+def run_section(view: View, run: Run) -> Markup:
+    slots = {slot: join(view.get(slot, {}).values()) for slot in SLOTS}
+    model, temperature = wording.model_name(run.model), f"{run.settings.temperature:g}"
+    return Markup(asset("run.html")).format(model=model, temperature=temperature, **slots)
+
+
+def offline_page(title: str, content: Markup) -> str:
     # One inline module, so the line with which the second imports the first is left out.
     script = asset("cards.js") + asset("export.js").partition("\n")[2]
     digest = b64encode(sha256(script.encode()).digest()).decode()
-    slots = {slot: join(view.get(slot, {}).values()) for slot in SLOTS}
     page = Markup(asset("export.html")).format(
-        title=wording.one_line(run.question),
+        title=title,
         policy=f"default-src 'none'; img-src data:; style-src 'unsafe-inline';"
         f" script-src 'sha256-{digest}'",
         style=tag("style", Markup(card_styles())),
         script=tag("script", Markup(script), type="module"),
-        model=wording.model_name(run.model),
-        temperature=f"{run.settings.temperature:g}",
+        content=content,
         caveat=wording.CAVEAT,
-        **slots,
     )
     return str(page)

@@ -1,4 +1,4 @@
-"""Where in a conversation each number could have come from."""
+"""Where in a conversation each number, name or id could have come from."""
 
 import re
 from bisect import bisect_left
@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import Literal
 
 from react_ui.explain.figures import Clock, Ratio, figures_in
-from react_ui.explain.wording import plain, readable
+from react_ui.explain.results import lay_out, plain
+from react_ui.explain.wording import error_line
 from react_ui.run import Quote, Run, Step
 from react_ui.tools.maths.numerals import Number, rounding_to
 
@@ -20,6 +21,8 @@ _WORDS = {
     **{"twice": 2, "double": 2, "triple": 3},
 }
 _WORD = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b", re.IGNORECASE | re.ASCII)
+_ID = re.compile(r"(?=.*[\d_])(?=.*[^\W\d_])(?!\d+e\d+$)(?![a-z]+-\d\b)[^\W_][\w-]{1,59}")
+_NAME = re.compile(rf"{_ID.pattern}|[^\W\d_](?:[^\W\d_]|[ '’.&-]){{1,59}}")
 _MOST_ROUNDING = Decimal("0.05")  # as a share of the number, so 0.667 is no origin for 1
 
 Source = Literal["question", "result", "edited_result"]
@@ -34,6 +37,7 @@ class Place:
     text: str
     edited: bool = False
     inputs: str = ""  # what the tool was given, which it may only have said back
+    failed: bool = False  # an error may put a name right, but is the source of no number
 
     @property
     def source(self) -> Source:
@@ -42,15 +46,19 @@ class Place:
     @cached_property
     def numbers(self) -> list[Number]:
         if self.source != "question":
-            return figures_in(self.text)
+            return [] if self.failed else figures_in(self.text)
         words = (
             Number(match.start(), match.end(), (Decimal(_WORDS[match[0].lower()]),))
             for match in _WORD.finditer(self.text)
         )
         return sorted([*figures_in(self.text, prose=True), *words], key=lambda each: each.start)
 
+    @property
+    def key(self) -> str:
+        return f"{self.turn}:{'q' if self.step is None else self.step}"
+
     def address(self, number: Number) -> str:
-        return f"{self.turn}:{'q' if self.step is None else self.step}:{number.start}"
+        return f"{self.key}:{number.start}"
 
     def find(self, number: Number, rounded: bool) -> Number | None:
         """One that equals `number`, or would if rounded to as many places as `number` shows."""
@@ -96,11 +104,11 @@ class Origin:
 
 
 def places_in(run: Run, turn: int = 0, before: int | None = None) -> list[Place]:
-    """Newest first. An error message or a note from the app is not the source of a number."""
+    """Newest first. A note from the app is the source of nothing."""
     results = [
         _result(turn, index, step)
         for index, step in enumerate(run.steps[:before])
-        if step.status == "done" and step.observation
+        if step.status in ("done", "tool_error") and step.observation
     ]
     return [*reversed(results), Place(turn, None, run.question), *quoted_places(run, turn)]
 
@@ -116,11 +124,16 @@ def quoted_places(run: Run, turn: int) -> list[Place]:
 
 
 def quotes_in(run: Run, history: Sequence[Run]) -> tuple[Quote, ...]:
-    """The numbers in a run's actions and answers that came from earlier turns, and no more."""
+    """The numbers and names in a run that came from earlier turns, and no more."""
     turn, earlier = len(history), earlier_places(history)
     texts: list[tuple[str, int | None, bool]] = [(run.answer, None, True)]
+    names: list[tuple[str, Source]] = []
     for index, step in enumerate(run.steps):
-        texts += [(plain(value), index, False) for value in step.arguments.values()]
+        for value in map(plain, step.arguments.values()):
+            if not is_a_name(value):
+                texts.append((value, index, False))
+            elif place := origin_of_name(value, [*places_in(run, turn, index), *earlier]):
+                names += [(value, place.source)] if place.turn != turn else []
         texts += [(step.answer or "", index, True)]
     origins = [
         origin
@@ -129,7 +142,9 @@ def quotes_in(run: Run, history: Sequence[Run]) -> tuple[Quote, ...]:
         if origin and origin.place.turn != turn
     ]
     found = ((o.place.text[o.number.start : o.number.end], o.place.source) for o in origins)
-    return tuple(Quote(text=text, source=source) for text, source in dict.fromkeys(found))
+    return tuple(
+        Quote(text=text, source=source) for text, source in dict.fromkeys([*found, *names])
+    )
 
 
 def earlier_places(history: Sequence[Run]) -> list[Place]:
@@ -138,10 +153,28 @@ def earlier_places(history: Sequence[Run]) -> list[Place]:
 
 
 def _result(turn: int, index: int, step: Step) -> Place:
-    edited = step.observation_by == "visitor"
+    edited, observation = step.observation_by == "visitor", step.observation or ""
     # A search that cites its sources found the number there, even if it was asked for.
     inputs = "" if edited or step.sources else plain(list(step.arguments.values()))
-    return Place(turn, index, readable(step.observation or ""), edited, inputs)
+    if step.status == "tool_error":
+        return Place(turn, index, error_line(observation), edited, inputs, failed=True)
+    return Place(turn, index, lay_out(observation).text, edited, inputs)
+
+
+def is_a_name(value: str) -> bool:
+    """Whether an input is one name or id, which is traced whole and not number by number."""
+    return bool(_NAME.fullmatch(value))
+
+
+def must_have_an_origin(name: str) -> bool:
+    """An id or a proper name, as against a word that the model may fairly choose itself."""
+    return bool(_ID.fullmatch(name)) or all(word[:1].isupper() for word in name.split())
+
+
+def origin_of_name(name: str, places: Sequence[Place]) -> Place | None:
+    whole = re.compile(rf"(?<![A-Za-z\d]){re.escape(name)}(?![A-Za-z\d])", re.IGNORECASE)
+    holders = (place for place in places if whole.search(place.text))
+    return next((place for place in holders if not whole.search(place.inputs)), None)
 
 
 def origin_of(number: Number, places: Sequence[Place]) -> Origin | None:

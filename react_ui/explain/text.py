@@ -1,6 +1,7 @@
-"""Text as HTML, with each number tied to the place that it came from."""
+"""Text as HTML, with each number and name tied to the place that it came from."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 
 from markdown_it import MarkdownIt
@@ -8,19 +9,59 @@ from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
 from react_ui.explain.markup import button, join, tag
-from react_ui.explain.numbers import Origin, Place, trace
+from react_ui.explain.numbers import (
+    Origin,
+    Place,
+    is_a_name,
+    must_have_an_origin,
+    origin_of_name,
+    trace,
+)
+from react_ui.explain.results import Grid
 from react_ui.tools.maths.numerals import Number
 
 _NOT_EMPHASIS = re.compile(r"_+|(?<=[A-Za-z\d)])\*+(?=[A-Za-z\d(])")
 
 
-def anchored(place: Place) -> Markup:
-    """The text of a place, in which any number can be highlighted."""
-    spans = (
-        (each, tag("span", place.text[each.start : each.end], data_at=place.address(each)))
-        for each in place.numbers
-    )
-    return _spliced(place.text, spans)
+def anchored(place: Place, parts: Sequence[slice | Grid] = (slice(0, None),)) -> Markup:
+    """The text of a place, in which any number or name can be highlighted."""
+    starts = [number.start for number in place.numbers]
+
+    def stretch(part: slice) -> Markup:
+        start, stop, _ = part.indices(len(place.text))
+        inside = place.numbers[bisect_left(starts, start) : bisect_left(starts, stop)]
+        spans = (
+            (each, tag("span", place.text[each.start : each.end], data_at=place.address(each)))
+            for each in inside
+            if each.end <= stop
+        )
+        return _spliced(place.text[:stop], spans, start)
+
+    drawn = [stretch(part) if isinstance(part, slice) else _table(part, stretch) for part in parts]
+    return tag("span", drawn, data_at=place.key)
+
+
+def _table(grid: Grid, stretch: Callable[[slice], Markup]) -> Markup:
+    rows = [[tag("td", stretch(cell)) for cell in row] for row in grid.rows]
+    headings = [tag("th", each, scope="row" if grid.upright else "col") for each in grid.headings]
+    lines = zip(headings, *rows, strict=True) if grid.upright else [headings, *rows]
+    return tag("table", tag("tbody", [tag("tr", line) for line in lines]))
+
+
+def traced_input(value: str, places: Sequence[Place]) -> Markup:
+    """A name or an id points to its origin, so the chain shows and an invented one stands out."""
+    if not (places and is_a_name(value)):
+        return traced(value, places)
+    if place := origin_of_name(value, places):
+        title = _told(place, places[0].turn)
+        return button(value, "origin", data_from=place.key, data_name=True, title=title)
+    return _unsourced(value) if must_have_an_origin(value) else join([value])
+
+
+def _unsourced(shown: str) -> Markup:
+    """Its words are for a screen reader. On screen, one line below says what the mark means."""
+    words = tag("small.unseen", " not from a tool")
+    return tag("span.unsourced", shown, words, title="Not from a tool or the question")
 
 
 def traced(text: str, places: Sequence[Place], answer: bool = False) -> Markup:
@@ -29,8 +70,9 @@ def traced(text: str, places: Sequence[Place], answer: bool = False) -> Markup:
     def point(shown: str, origin: Origin | None) -> str:
         if origin:
             address = origin.place.address(origin.number)
-            return button(shown, "origin", data_from=address, title=_told(origin, places[0].turn))
-        return tag("span.unsourced", shown, tag("small", " not from a tool")) if answer else shown
+            title = _told(origin.place, places[0].turn, origin.rounded)
+            return button(shown, "origin", data_from=address, title=title)
+        return _unsourced(shown) if answer else shown
 
     found = trace(text, places, prose=answer)
     return _spliced(text, ((n, point(text[n.start : n.end], origin)) for n, origin in found))
@@ -43,18 +85,17 @@ def answer_html(text: str, places: Sequence[Place] | None) -> Markup:
     return Markup(render(text, {"places": places}))
 
 
-def _told(origin: Origin, turn: int) -> str:
-    place = origin.place
+def _told(place: Place, turn: int, rounded: bool = False) -> str:
     if place.turn != turn:
         where = "an earlier question" if place.step is None else "a result in an earlier answer"
     else:
         where = "the question" if place.step is None else f"the result of step {place.step + 1}"
     author = ", which the visitor wrote" if place.edited else ""
-    return f"{'Rounded from' if origin.rounded else 'From'} {where}{author}"
+    return f"{'Rounded from' if rounded else 'From'} {where}{author}"
 
 
-def _spliced(text: str, drawn: Iterable[tuple[Number, str]]) -> Markup:
-    pieces, done = [], 0
+def _spliced(text: str, drawn: Iterable[tuple[Number, str]], start: int = 0) -> Markup:
+    pieces, done = [], start
     for number, html in drawn:
         pieces += [text[done : number.start], html]
         done = number.end

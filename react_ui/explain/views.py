@@ -8,6 +8,7 @@ from markupsafe import Markup
 from react_ui.explain import cards, wording
 from react_ui.explain.markup import tag
 from react_ui.explain.numbers import Place, earlier_places, places_in, quoted_places
+from react_ui.explain.path import path
 from react_ui.explain.text import anchored, answer_html
 from react_ui.run import Run, Step
 from react_ui.tools.tool import Tool
@@ -27,6 +28,7 @@ class Renderer:
         turn: int | None = None,
         editable: bool = False,
         with_prompts: bool = True,
+        folding: bool = True,
         tools: Mapping[str, Tool] | None = None,
         parsed: dict[Place, Place] | None = None,
     ) -> None:
@@ -40,6 +42,7 @@ class Renderer:
         self._turn = len(history) if turn is None else turn
         self._editable = editable
         self._with_prompts = with_prompts
+        self._folding = folding
         self._drawn: dict[str, tuple[object, Markup]] = {}
 
     def view(self, run: Run, activity: str | None = None) -> View:
@@ -59,16 +62,17 @@ class Renderer:
         return tag("div.bubble.pending", wording.no_answer(run, activity))
 
     def steps(self, run: Run, activity: str | None = None, differs_at: int | None = None) -> Pieces:
-        pieces: Pieces = {}
+        pieces: Pieces = {"path": path(run, activity)}
+        folded_before = _first_open(run) if self._folding else differs_at or 0
         later = list(enumerate(run.summaries))
         for index, step in enumerate(run.steps):
             # A summary stands right after the steps that it replaces.
             while later and later[0][1].replaces <= index:
                 number, summary = later.pop(0)
                 superseded = cards.summary_moment(later[0][1]) if later else None
-                draw = partial(cards.summary_card, summary, superseded)
+                shown = summary, superseded, summary.replaces < folded_before
                 key = f"summary{number}"
-                pieces[key] = self._once(key, (summary, superseded), draw)
+                pieces[key] = self._once(key, shown, partial(cards.summary_card, *shown))
             unfinished = step.status in ("writing", "ready", "asking")
             context = cards.StepContext(
                 self._turn,
@@ -77,7 +81,7 @@ class Renderer:
                 waits=unfinished and run.outcome is None and activity is None,
                 forgotten_at=cards.summary_moment(later[0][1]) if later else None,
                 differs=index == differs_at,
-                folded=index < (differs_at or 0),
+                folded=index < folded_before and index != differs_at,
                 editable=self._editable,
                 with_prompt=self._with_prompts,
                 tool_does=_first_line(self._tools.get(step.tool or "")),
@@ -124,6 +128,12 @@ class Renderer:
             map(cards.picture, run.pictures),
             [tag("p.caution", wording.CAUTIONS[caution]) for caution in run.cautions],
         )
+
+
+def _first_open(run: Run) -> int:
+    """Finished cards fold. The latest result stays in view while the model thinks about it."""
+    writing = bool(run.steps) and run.outcome is None and run.steps[-1].status == "writing"
+    return len(run.steps) - (2 if writing or len(run.steps) <= 2 else 1)
 
 
 def _first_line(tool: Tool | None) -> str | None:

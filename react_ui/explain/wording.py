@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
-from pydantic import JsonValue
-from pydantic_core import from_json
-
+from react_ui.explain.results import Grid, lay_out, plain
 from react_ui.run import Caution, Notice, Run, Step
 
 _LINE_CHARACTERS = 48
+_LONG_LINE_CHARACTERS = 90
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ _TOOLS = {
 
 CAVEAT = (
     "A thought is text that the model wrote, not proof of how it decided."
-    " Pick an underlined number to see where it came from, which is not whether it is right."
+    " Pick anything underlined to see where it came from, which is not whether it is right."
 )
 CAUTIONS: dict[Caution, str] = {
     "cut_off": "This answer was cut off at the length limit, so its end is missing.",
@@ -61,7 +60,10 @@ def prompts_of(step: Step) -> str:
 
 
 def tool_words(tool: str) -> ToolWords:
-    return _TOOLS.get(tool) or ToolWords(tool, f"Used {tool}")
+    """Anyone else's tool is named in words: read_order becomes "Read order"."""
+    name = " ".join(filter(None, tool.split("_"))) or tool
+    name = name[:1].upper() + name[1:]
+    return _TOOLS.get(tool) or ToolWords(name, name)
 
 
 def model_name(model: str) -> str:
@@ -73,34 +75,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def plain(value: JsonValue) -> str:
-    """A value without JSON's brackets and quotes."""
-    if isinstance(value, dict):
-        return "; ".join(f"{key}: {plain(each)}" for key, each in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(plain, value))
-    if value is None or isinstance(value, bool):
-        return {None: "nothing", True: "yes", False: "no"}[value]
-    return str(value)
-
-
-def readable(result: str) -> str:
-    """A tool's result as it is, unless it is JSON records, which become a line each."""
-    if not result.lstrip("[ \n").startswith("{"):
-        return result
-    try:
-        value = from_json(result)
-    except ValueError:
-        return result
-    return "\n".join(map(plain, value if isinstance(value, list) else [value]))
-
-
-def one_line(text: str) -> str:
+def one_line(text: str, characters: int = _LINE_CHARACTERS) -> str:
     line = " ".join(text.split())
-    if len(line) <= _LINE_CHARACTERS:
+    if len(line) <= characters:
         return line
     # Cut between words where there are any, since half a number is another number.
-    return line[:_LINE_CHARACTERS].rsplit(" ", 1)[0] + " …"
+    return line[:characters].rsplit(" ", 1)[0] + " …"
 
 
 def error_line(observation: str) -> str:
@@ -119,7 +99,8 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
         case "writing" if ended:
             return "Cut short", "the model had not finished this step"
         case "writing":
-            return "Answering…" if step.answer else "Thinking…", ""
+            begun = step.tokens or step.thought
+            return "Answering…" if step.answer else "Thinking…" if begun else "Reading…", ""
         case "ready":
             return f"{tool.name} did not finish" if ended else f"Waiting for {tool.name}", given
         case "asking":
@@ -127,13 +108,16 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
         case "denied":
             return f"Was not allowed to use {tool.name}", given
         case "done":
-            result = "" if step.pictures else one_line(readable(step.observation or ""))
+            result = "" if step.pictures else one_line(lay_out(step.observation or "").text)
             if step.tool == "calculator":
                 return tool.did, f"{given} = {result}"
             looked_up = step.tool in ("search_documents", "web_search", "web_extractor")
-            return tool.did, given if looked_up else result
+            if step.tool in _TOOLS:
+                return tool.did, given if looked_up else result
+            return tool.did, " → ".join(filter(None, [given, _news(step)]))
         case "tool_error":
-            return "A tool failed", f"{tool.name} could not do what was asked"
+            why = error_line(step.observation or "").removeprefix("Error: ")
+            return f"{tool.name} failed", one_line(why, _LONG_LINE_CHARACTERS)
         case "malformed" if step.cut_off:
             return "Wrote too much", "the app cut it off, so nothing ran"
         case "malformed":
@@ -144,6 +128,22 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
             return "Was asked to look again", "its answer did not match the last result"
         case "answered":
             return "Answered", "cut off before its end" if step.cut_off else ""
+
+
+def _news(step: Step) -> str:
+    """Of a record, the values that the tool was not given. A name or an id needs no heading."""
+    result = lay_out(step.observation or "")
+    match result.parts:
+        case [Grid(headings=headings, rows=[cells])]:
+            given = set(map(plain, step.arguments.values()))
+            fields = zip(headings, (result.text[cell] for cell in cells), strict=True)
+            news = [
+                value if value[:1].isupper() else f"{name} {value}"
+                for name, value in fields
+                if value not in given
+            ]
+            return one_line(", ".join(news), _LONG_LINE_CHARACTERS)
+    return one_line(result.text, _LONG_LINE_CHARACTERS)
 
 
 def no_answer(run: Run, activity: str | None) -> str:

@@ -1,5 +1,9 @@
 """The built-in tools that keep everything on this machine."""
 
+from collections.abc import Iterable
+
+from react_ui.errors import InputError
+from react_ui.tools.external.plugins import as_tool
 from react_ui.tools.files.plot import plot
 from react_ui.tools.files.query_table import query_table
 from react_ui.tools.files.search_documents import search_documents
@@ -14,3 +18,15 @@ def default_tools() -> list[Tool]:
 
 def file_tools() -> list[Tool]:
     return [query_table, plot, search_documents]
+
+
+def with_file_tools(things: Iterable[object]) -> dict[str, Tool]:
+    """By name. Each file tool is offered only while a file of its kind is attached."""
+    tools: dict[str, Tool] = {}
+    for tool in map(as_tool, things):
+        if tools.setdefault(tool.name, tool) is not tool:
+            raise InputError(f"Two tools are named {tool.name}. Rename one.")
+    for tool in file_tools():
+        if tools.setdefault(tool.name, tool) is not tool:
+            raise InputError(f"A built-in tool for files is named {tool.name}. Rename yours.")
+    return tools

@@ -1,4 +1,4 @@
-"""The guided tour: lessons, and a real run recorded for each."""
+"""What there is to show: a practice shop, its missions, and lessons with a real run of each."""
 
 import tomllib
 from functools import cache
@@ -8,15 +8,30 @@ from typing import Any
 from pydantic import Field
 
 from react_ui.run import Run, Value
+from react_ui.tools.external.plugins import as_tool
+from react_ui.tools.tool import Tool
+from react_ui.tour import shop
 
 RECORDINGS = Path(__file__).with_name("recordings")
 
 
-class Try(Value):
+class Mission(Value):
+    label: str
     question: str
-    answer: str = ""  # a number that the answer must give
+
+
+class Try(Value):
+    mission: str | None = None  # by its label
+    question: str | None = None
+    answer: str = ""  # what the answer must hold
     settings: dict[str, Any] = Field(default_factory=dict)
     lie: str | None = None  # put in place of the first tool result
+
+    @property
+    def asks(self) -> str:
+        return self.question or next(
+            each.question for each in missions() if each.label == self.mission
+        )
 
 
 class Lesson(Value):
@@ -24,15 +39,30 @@ class Lesson(Value):
     title: str
     teaching: str
     shows: str  # one of record.CHECKS
-    settings: dict[str, Any] = Field(default_factory=dict)
     files: dict[str, str] = Field(default_factory=dict)  # text, by file name
     tries: tuple[Try, ...]
 
 
 @cache
+def shop_tools() -> tuple[Tool, ...]:
+    functions = (shop.find_order, shop.read_order, shop.track_parcel, shop.check_stock)
+    return tuple(map(as_tool, (*functions, shop.read_policy, shop.refund)))
+
+
+@cache
+def missions() -> tuple[Mission, ...]:
+    return tuple(Mission(**mission) for mission in _entries("mission"))
+
+
+@cache
 def lessons() -> tuple[Lesson, ...]:
-    text = Path(__file__).with_name("lessons.toml").read_text(encoding="utf-8")
-    return tuple(Lesson(**lesson) for lesson in tomllib.loads(text)["lesson"])
+    return tuple(Lesson(**lesson) for lesson in _entries("lesson"))
+
+
+def _entries(kind: str) -> Any:
+    return tomllib.loads(Path(__file__).with_name(f"{kind}s.toml").read_text(encoding="utf-8"))[
+        kind
+    ]
 
 
 def recorded() -> list[Lesson]:

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from react_ui.agent.loop import Agent
 from react_ui.errors import InputError
-from react_ui.explain.numbers import Place, origin_of
 from react_ui.models.protocol import Model
 from react_ui.run import Run
-from react_ui.tools.maths.numerals import find_numbers
-from react_ui.tour import RECORDINGS, Lesson, Try, lessons
+from react_ui.tools.builtin import default_tools
+from react_ui.tour import RECORDINGS, Lesson, Try, lessons, shop_tools
 
 _log = logging.getLogger(__name__)
 
@@ -22,9 +21,15 @@ def _statuses(run: Run) -> list[str]:
     return [step.status for step in run.steps[:-1]]
 
 
+def _was_allowed(run: Run) -> bool:
+    return any(step.allowed and step.status == "done" for step in run.steps)
+
+
 CHECKS: dict[str, Callable[[Run], bool]] = {
-    "one_tool": lambda run: _statuses(run) == ["done"],
-    "several_steps": lambda run: len(_statuses(run)) > 1 and set(_statuses(run)) == {"done"},
+    "several_steps": lambda run: (
+        len(_statuses(run)) > 2 and set(_statuses(run)) == {"done"} and not _was_allowed(run)
+    ),
+    "allowed": _was_allowed,
     "recovery": lambda run: "tool_error" in _statuses(run) and _statuses(run)[-1] == "done",
     "forgetting": lambda run: any(
         summary.replaces and summary.tokens_after < summary.tokens_before
@@ -49,7 +54,9 @@ def record(
     for lesson in lessons():
         if not only or lesson.name in only:
             written[lesson.name] = None
-            if run := _first_that_shows(Agent(model), lesson):
+            # As in the page, where attaching a file puts the shop's tools away.
+            tools = [*default_tools(), *(() if lesson.files else shop_tools())]
+            if run := _first_that_shows(Agent(model, tools), lesson):
                 written[lesson.name] = path = Path(folder, f"{lesson.name}.json")
                 run.save(path)
     return written
@@ -58,7 +65,9 @@ def record(
 def _first_that_shows(agent: Agent, lesson: Lesson) -> Run | None:
     for attempt in lesson.tries:
         run = _run(agent, lesson, attempt)
-        shows = run.outcome == "answered" and CHECKS[lesson.shows](run) and _gives(run, attempt)
+        shows = (
+            run.outcome == "answered" and CHECKS[lesson.shows](run) and attempt.answer in run.answer
+        )
         verdict = "kept" if shows else "passed over"
         _log.info(
             "%s: %s: %r, %s -> %r", lesson.name, verdict, run.question, _statuses(run), run.answer
@@ -73,12 +82,9 @@ def _run(agent: Agent, lesson: Lesson, attempt: Try) -> Run:
         files = [Path(folder, name) for name in lesson.files]
         for file in files:
             file.write_text(lesson.files[file.name], encoding="utf-8")
-        run = agent.run(attempt.question, files=files, **lesson.settings | attempt.settings)
-    if attempt.lie is None or _statuses(run)[:1] != ["done"]:
-        return run
-    return deque(agent.resume(run.with_observation(0, attempt.lie)), maxlen=1)[0].run
-
-
-def _gives(run: Run, attempt: Try) -> bool:
-    answer = [Place(0, None, run.answer)]
-    return all(origin_of(wanted, answer) for wanted in find_numbers(attempt.answer))
+        run = agent.run(attempt.asks, files=files, **attempt.settings)
+    if attempt.lie is not None and _statuses(run)[:1] == ["done"]:
+        run = deque(agent.resume(run.with_observation(0, attempt.lie)), maxlen=1)[0].run
+    while run.asking:  # only the invented shop can be changed
+        run = deque(agent.resume(run, allow=True), maxlen=1)[0].run
+    return run

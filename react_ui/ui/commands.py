@@ -12,12 +12,16 @@ from react_ui.run import Run, Value
 from react_ui.settings import MAX_QUESTION_CHARACTERS, Settings, check_question
 from react_ui.tools.tool import Tool, ToolError
 from react_ui.ui.conversations import TIMES, Conversation, Entry
+from react_ui.ui.listed_models import ListedModels
 from react_ui.ui.messages import fields_at_fault
 
 
 class Command(Value):
     key: str
-    do: Literal["ask", "retry", "go_on", "allow", "deny", "what_if", "five_times", "no_tools"]
+    do: Literal[
+        "ask", "retry", "go_on", "allow", "deny", "what_if", "five_times", "no_tools", "other_model"
+    ]
+    model: str | None = None  # the one that is picked, or that "other_model" is to try
     tools: tuple[str, ...] = ()
     time_zone: str | None = None
     pause: bool = False
@@ -33,12 +37,15 @@ class Command(Value):
         return {"allow": True, "deny": False}.get(self.do)
 
 
-def begin(command: Command, conversation: Conversation, settings: Settings) -> Entry:
+def begin(
+    command: Command, conversation: Conversation, settings: Settings, models: ListedModels
+) -> Entry:
     """Changes nothing if it raises InputError."""
+    model = models.chosen(command.model)
     if command.do == "ask":
         question, unsent = check_question(command.question), dict(conversation.unsent)
         run = new_run(question, settings, list(unsent.values()), conversation.history())
-        entry = conversation.add(Entry("asked", [run]))
+        entry = conversation.add(Entry("asked", [run.but(model=model)]))
         for id in unsent:
             conversation.unsent.pop(id, None)
         return entry
@@ -48,7 +55,14 @@ def begin(command: Command, conversation: Conversation, settings: Settings) -> E
 
     def again(chosen: Settings) -> Run:
         files = open_files([original])
-        return new_run(original.question, chosen, files, conversation.history(turn))
+        return new_run(original.question, chosen, files, conversation.history(turn)).but(
+            model=model
+        )
+
+    def as_before(**changes: object) -> Run:
+        """To be fair, nothing else may differ."""
+        run = _with(again(settings).but(settings=original.settings), **changes)
+        return run.but(today=original.today or run.today)
 
     # A run that goes on keeps its settings, but must not use a tool that is now switched off.
     match command.do:
@@ -65,9 +79,14 @@ def begin(command: Command, conversation: Conversation, settings: Settings) -> E
             return conversation.retry(turn, again(settings))
         case "what_if":
             runs = [_with(_fork(source.run, command, conversation.tools), tools=settings.tools)]
-        case "no_tools":  # to be fair, nothing else may differ
-            bare = _with(again(settings).but(settings=original.settings), tools=())
-            runs = [bare.but(today=original.today or bare.today)]
+        case "no_tools":
+            runs = [as_before(tools=()).but(model=original.model)]
+        case "other_model":  # a setting left at one model's default becomes the other's
+            own, other = dict(models.defaults(original.model)), dict(models.defaults(model))
+            suited = {name: other[name] for name, value in original.settings if value == own[name]}
+            had = conversation.tools if original.settings.tools is None else original.settings.tools
+            ticked = tuple(name for name in command.tools if name in had)
+            runs = [as_before(**suited | {"tools": ticked})]
         case "five_times":
             seeds = (
                 None if settings.seed is None else settings.seed ^ n << 8 for n in range(TIMES)
@@ -88,7 +107,7 @@ def _fork(run: Run, command: Command, tools: Mapping[str, Tool]) -> Run:
             raise InputError(f"A result may be at most {MAX_QUESTION_CHARACTERS:,} characters.")
         return run.with_observation(command.step, command.observation)
     if command.tool not in command.tools:
-        raise InputError("Choose one of the tools that are ticked under More.")
+        raise InputError("Choose one of the tools that are ticked.")
     tool = tools[command.tool]
     arguments = {
         name: _typed(text, tool.parameters.get(name, {}))

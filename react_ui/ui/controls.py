@@ -1,16 +1,17 @@
 """The settings as controls. Labels, help, ranges and defaults all come from Settings."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import gradio as gr
 from gradio.components import Component
 from markupsafe import Markup
 
-from react_ui.explain.markup import tag
+from react_ui.explain.markup import button, tag
 from react_ui.explain.wording import tool_words
 from react_ui.settings import Settings
 from react_ui.tools.tool import Tool
+from react_ui.tour import shop_tools
 
 _FIELDS = Settings.model_json_schema()["properties"]
 _DIALECTS = {
@@ -50,21 +51,27 @@ def expert_controls(defaults: Settings) -> dict[str, Component]:
         }
 
 
-def tool_checkboxes(tools: Iterable[Tool], ticked: tuple[str, ...]) -> Markup:
+def toolbox(tools: Sequence[Tool], ticked: tuple[str, ...]) -> Markup:
     """The script shows a tool only while what it needs is attached."""
-    checkboxes = [
-        tag(
-            "label.switch",
-            tag("input", type="checkbox", value=tool.name, checked=tool.name in ticked),
-            tool_words(tool.name).name,
-            tag("span.aside", "(sends text off this machine)") if tool.leaves_machine else None,
-            title=tool.description,
-            data_needs=tool.needs,
-            hidden=tool.needs is not None,
-        )
-        for tool in tools
-    ]
-    return tag("fieldset", tag("legend", _FIELDS["tools"]["title"]), checkboxes, id="tools")
+    own = [_checkbox(tool, ticked) for tool in tools if tool not in shop_tools()]
+    shop = [_checkbox(tool, ticked) for tool in tools if tool in shop_tools()]
+    group = shop and tag("span.group", shop, button("Shop data", "shop"))
+    return tag("fieldset", tag("legend", _FIELDS["tools"]["title"]), own, group, id="tools")
+
+
+def _checkbox(tool: Tool, ticked: tuple[str, ...]) -> Markup:
+    return tag(
+        "label.switch",
+        tag("input", type="checkbox", value=tool.name, checked=tool.name in ticked),
+        tool_words(tool.name).name,
+        tag("span.aside.online", tag("span", "(sends text off this machine)"))
+        if tool.leaves_machine
+        else None,
+        tag("span.aside", "(asks first)") if tool.changes_things else None,
+        title=tool.description,
+        data_needs=tool.needs,
+        hidden=tool.needs is not None,
+    )
 
 
 def _described(name: str, defaults: Settings) -> dict[str, Any]:

@@ -10,12 +10,12 @@ from typing import Literal
 from react_ui.agent.conversation import open_files
 from react_ui.errors import InputError
 from react_ui.explain.numbers import Place
-from react_ui.files import release
+from react_ui.files import is_open, release
 from react_ui.run import Attachment, Outcome, Run
 from react_ui.tools.tool import Tool
 from react_ui.ui import limits
 
-Kind = Literal["asked", "opened", "retry", "what_if", "five_times", "no_tools"]
+Kind = Literal["asked", "opened", "retry", "what_if", "five_times", "no_tools", "other_model"]
 TURN_KINDS = ("asked", "opened")
 TIMES = 5
 
@@ -79,7 +79,7 @@ class Conversation:
             f"{turn.id}-{index}": file
             for turn in self.turns
             for index, file in enumerate(turn.run.files)
-            if file.content.value is not None
+            if is_open(file)
         }
         return sent | self.unsent
 

@@ -8,6 +8,7 @@ from react_ui.explain.comparisons import Side, many_times, side_by_side
 from react_ui.explain.markup import tag
 from react_ui.explain.numbers import quotes_in
 from react_ui.explain.views import Pieces, Renderer, View
+from react_ui.settings import Settings
 from react_ui.ui.conversations import Conversation, Entry
 
 
@@ -23,6 +24,7 @@ class EntryView:
                 turn=self._turn,
                 editable=not exported and of.kind not in ("five_times", "no_tools"),
                 with_prompts=not exported,
+                folding=not exported,
                 tools=conversation.tools,
                 parsed=conversation.parsed,
             )
@@ -48,6 +50,10 @@ class EntryView:
             case "no_tools":
                 sides = self._beside_original("With tools", "Without tools", marked=False)
                 return sides | {"head": note(self._how_fair())}
+            case "other_model":
+                left, right = (wording.model_name(each.run.model) for each in (entry.turn, entry))
+                sides = self._beside_original(left, right, marked=True)
+                return sides | {"head": note(self._what_else_differs())}
             case "five_times":
                 return many_times(self._own, entry.runs)
 
@@ -68,6 +74,17 @@ class EntryView:
             marked,
         )
 
+    def _what_else_differs(self) -> str:
+        original, other = self._entry.turn.run.settings, dict(self._entry.run.settings)
+        titles = [
+            str(Settings.model_fields[name].title).lower()
+            for name, value in original
+            if value != other[name]
+        ]
+        if not titles:
+            return "Both runs have the same question, tools and settings."
+        return f"Both runs have the same question. These settings differ: {', '.join(titles)}."
+
     def _how_fair(self) -> str:
         original, bare = self._entry.turn.run, self._entry.run
         models = [wording.model_name(run.model) for run in (original, bare)]
@@ -86,7 +103,7 @@ class EntryView:
 
 def _with_quotes(conversation: Conversation, entry: Entry) -> Entry:
     """A copy in which each run has the quotes of all, since they are shown under one question."""
-    shown = [entry, entry.turn] if entry.kind in ("what_if", "no_tools") else [entry]
+    shown = [entry, entry.turn] if entry.kind in ("what_if", "no_tools", "other_model") else [entry]
     found = [quotes_in(run, conversation.seen_by(each)) for each in shown for run in each.runs]
     quotes = tuple(dict.fromkeys(chain(*found)))
 

@@ -1,8 +1,7 @@
 """Answers the requests of the page's script that need no model. All that it sends is untrusted."""
 
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,15 @@ from react_ui.errors import InputError
 from react_ui.explain.export import export_view
 from react_ui.explain.numbers import quotes_in
 from react_ui.explain.views import Renderer
-from react_ui.explain.wording import tool_words
-from react_ui.files import MAX_FILE_BYTES, MAX_FILES, attach
+from react_ui.explain.wording import model_name, tool_words
+from react_ui.files import MAX_FILE_BYTES, MAX_FILES, attach, overrule, release
+from react_ui.files.folders import Folder
 from react_ui.run import Run
+from react_ui.tour.shop_view import shop_data
 from react_ui.ui import limits, messages, stored_copy
 from react_ui.ui.conversations import Conversation, Conversations, Entry, new_id
 from react_ui.ui.entry_view import EntryView, note
-from react_ui.ui.loader import ModelLoader
+from react_ui.ui.listed_models import ListedModels
 from react_ui.ui.updates import Message, Updates, changed_pieces, outline
 
 _SECONDS_TO_STOP = 5
@@ -28,12 +29,13 @@ _SECONDS_TO_STOP = 5
 class RequestHandler:
     """Each request is a method, which is given the visitor's login and the script's arguments."""
 
-    def __init__(self, conversations: Conversations, loader: ModelLoader) -> None:
+    def __init__(self, conversations: Conversations, models: ListedModels) -> None:
         self._conversations = conversations
-        self._loader = loader
+        self._models = models
         requests: list[Callable[..., Message]] = [
             *(self.about, self.status, self.lesson, self.knows, self.open, self.stop, self.end),
-            *(self.save, self.export, self.attach, self.remove_file, self.open_run),
+            *(self.save, self.export, self.open_run, self.shop),
+            *(self.attach, self.overrule, self.remove_file),
         ]
         self._requests = {each.__name__: validate_call(each) for each in requests}
 
@@ -50,20 +52,29 @@ class RequestHandler:
             return {"error": messages.unexpected(error)}
 
     def about(self, login: str | None) -> Message:
+        offered = self._models.tools
         tools = {
             name: {"label": tool_words(name).name, "parameters": list(tool.parameters)}
-            for name, tool in self._loader.tools.items()
+            for name, tool in offered.items()
         }
         return {
             "login": login,
             "tools": tools,
             "lessons": [{"name": each.name, "title": each.title} for each in tour.recorded()],
-            "defaults": self._loader.defaults.model_dump(),
+            "shopTools": [tool.name for tool in tour.shop_tools() if tool in offered.values()],
+            "defaults": self._models.main.defaults.model_dump(),
             "maxFileBytes": MAX_FILE_BYTES,
         }
 
-    def status(self, login: str | None) -> Message:
-        return self._loader.status | {"defaults": self._loader.defaults.model_dump()}
+    def status(self, login: str | None, model: str | None = None) -> Message:
+        """Of the model that is picked, or of the main one if that is no longer listed."""
+        models = self._models
+        name = model if model in models.names else models.main.name
+        return models.status(name) | {
+            "defaults": models.defaults(name).model_dump(),
+            "model": name,
+            "models": [{"name": each, "label": model_name(each)} for each in models.names],
+        }
 
     def lesson(self, login: str | None, name: str) -> Message:
         for lesson in tour.recorded():
@@ -72,6 +83,10 @@ class RequestHandler:
                 view = Renderer().view(run) | {"head": note(f"A recording of {run.model}")}
                 return {"teaching": lesson.teaching, "slots": changed_pieces({}, view)}
         raise InputError("There is no such recording.")
+
+    def shop(self, login: str | None, key: str) -> Message:
+        html = shop_data(self._conversations.get(key, login).history())
+        return {"title": f"All that {tour.shop.NAME} has on record", "html": html}
 
     def knows(self, login: str | None, key: str) -> Message:
         found = self._conversations.find(key, login)
@@ -86,7 +101,7 @@ class RequestHandler:
             if conversation.working.acquire(timeout=_SECONDS_TO_STOP):
                 conversation.working.release()
         else:
-            conversation = self._conversations.start(login, self._loader.tools)
+            conversation = self._conversations.start(login, self._models.tools)
             if not stored_copy.restore(conversation, records):
                 notice = "Part of this conversation was damaged and could not be brought back."
             elif any(_ran_python(turn.run) for turn in conversation.turns):
@@ -123,6 +138,17 @@ class RequestHandler:
             conversation.unsent[new_id()] = file
         return outline(conversation)
 
+    def overrule(self, login: str | None, key: str, file: str, row: str, left_out: bool) -> Message:
+        conversation = self._conversations.get(key, login)
+        with conversation.uploading:
+            if (old := conversation.unsent.get(file)) is None:
+                raise InputError("That file has been sent. Attach it again to change its rows.")
+            new = overrule(old, row, left_out)
+            if file in conversation.unsent:  # it may have been sent or removed meanwhile
+                conversation.unsent[file] = new
+                release(old)
+        return outline(conversation)
+
     def remove_file(self, login: str | None, key: str, file: str) -> Message:
         conversation = self._conversations.get(key, login)
         if conversation.working.locked() and file not in conversation.unsent:
@@ -145,11 +171,13 @@ class RequestHandler:
 def _received(conversation: Conversation, name: str, content: bytes) -> Iterator[Path]:
     """An upload is on disk only while it is being read, and counts only if it could be."""
     try:
-        with conversation.uploading, tempfile.TemporaryDirectory(prefix="react-ui-") as folder:
+        with conversation.uploading, ExitStack() as cleanup:
             if conversation.uploaded_bytes + len(content) > limits.MAX_UPLOADED_BYTES:
                 most = limits.MAX_UPLOADED_BYTES >> 20
                 raise InputError(f"A conversation may upload {most} MB in all. Press New chat.")
-            path = Path(folder, "upload")
+            folder = Folder()
+            cleanup.callback(folder.delete)
+            path = folder.path / "upload"
             path.write_bytes(content)
             yield path
             conversation.uploaded_bytes += len(content)

@@ -10,12 +10,10 @@ from react_ui.agent.loop import Agent
 from react_ui.errors import InputError, ModelError
 from react_ui.events import Event, Finished, Waiting
 from react_ui.explain.wording import model_name
-from react_ui.models.loading import Progress
-from react_ui.models.protocol import Model, ModelAbsent
-from react_ui.profiles import profile_for
+from react_ui.models.progress import Progress
+from react_ui.models.protocol import ModelAbsent
 from react_ui.run import Run
-from react_ui.settings import Settings, make_settings
-from react_ui.tools.tool import Tool
+from react_ui.settings import Settings
 from react_ui.ui.messages import unexpected, without_folders
 
 _log = logging.getLogger(__name__)
@@ -24,9 +22,13 @@ _SECONDS_BETWEEN_TRIES = 2.0
 
 
 class ModelLoader:
-    def __init__(self, tools: Sequence[Tool], defaults: Settings) -> None:
-        self.tools = {tool.name: tool for tool in tools}
+    def __init__(
+        self, name: str, get_agent: Callable[[Progress], Agent], defaults: Settings
+    ) -> None:
+        """A server's model, and so its name and what suits it, may be known only once loaded."""
+        self.name = without_folders(name)
         self.defaults = defaults
+        self._get_agent = get_agent
         self.status: dict[str, str | float | None] = {}
         self._agent: Agent | None = None
         self._settled = threading.Event()
@@ -46,24 +48,22 @@ class ModelLoader:
             if self._agent:
                 self._agent.read_ahead(run, history, stop)
 
-    def keep_loading(self, get_model: Callable[[Progress], Model], closed: threading.Event) -> None:
+    def keep_loading(self, closed: threading.Event) -> None:
         """Tries again for as long as the model's server is absent, until the page is closed."""
         if self.loading:
-            self.load(get_model)
+            self.load()
         while self.status["state"] == "absent" and not closed.wait(_SECONDS_BETWEEN_TRIES):
-            self.load(get_model)
+            self.load()
 
-    def load(self, get_model: Callable[[Progress], Model]) -> None:
+    def load(self) -> None:
         try:
-            model = get_model(self._report)
-            agent = Agent(model, self.tools.values())
-            # A server's model, and so what suits it, may be known only now.
-            suited = profile_for(model.name).settings
-            self.defaults = make_settings(**suited, tools=self.defaults.tools)
+            agent = self._get_agent(self._report)
+            self.name = without_folders(agent.model.name)
+            self.defaults = agent.defaults.model_copy(update={"tools": self.defaults.tools})
             self._report("Reading its instructions", None)
             agent.warm(**dict(self.defaults))
             self._agent = agent
-            ready = f"{model_name(model.name)}, {model.device}, ready"
+            ready = f"{model_name(self.name)}, {agent.model.device}, ready"
             self.status = {"state": "ready", "text": ready}
         except ModelAbsent as error:
             self.status = {"state": "absent", "text": without_folders(str(error))}
@@ -90,10 +90,9 @@ class ModelLoader:
             yield Finished(run.but(outcome="failed", error=error))
             return
         events = self._agent.resume(run, history=history, stop=stop, allow=allow)
-        model = without_folders(self._agent.model.name)
         try:
             for event in events:
-                run = event.run.but(model=model, error=without_folders(event.run.error))
+                run = event.run.but(model=self.name, error=without_folders(event.run.error))
                 yield replace(event, run=run)
         except Exception as error:
             yield Finished(run.but(outcome="failed", error=unexpected(error)))

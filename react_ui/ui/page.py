@@ -9,31 +9,25 @@ from typing import Any
 
 import gradio as gr
 from gradio.components import Component
-from gradio.themes.utils.fonts import LocalFont
 from markupsafe import Markup
 from pydantic import ValidationError
 
 from react_ui.errors import InputError
 from react_ui.explain import export, wording
-from react_ui.explain.markup import button, join, tag
+from react_ui.explain.markup import tag
 from react_ui.files import SUFFIXES
 from react_ui.settings import Settings, time_zones
-from react_ui.ui import controls, gradio_internals, messages
+from react_ui.tour import shop_tools
+from react_ui.ui import controls, gradio_internals, messages, suggestions
 from react_ui.ui.api import add_ask
 from react_ui.ui.commands import Command
 from react_ui.ui.conversations import Conversation, Conversations
 from react_ui.ui.handler import RequestHandler
 from react_ui.ui.limits import RunQueue
-from react_ui.ui.loader import ModelLoader
+from react_ui.ui.listed_models import ListedModels
 from react_ui.ui.running import carry_out, read_ahead
 from react_ui.ui.updates import Message
 
-_EXAMPLES = {
-    "Tickets": "I buy 3 tickets at $12 each and popcorn for $8. What do I pay?",
-    "Square root": "What is the square root of 144?",
-    "Big numbers": "What is 48,271 times 9,613?",
-    "Python": "Use Python to add up the numbers from 1 to 100.",
-}
 _QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 # Each after those that it imports.
 _MODULES = (
@@ -43,7 +37,7 @@ _MODULES = (
     "requests.js",
     "storage.js",
     "preferences.js",
-    "model_status.js",
+    "models.js",
     "what_if.js",
     "tour.js",
     "stage.js",
@@ -53,37 +47,27 @@ _MODULES = (
 )
 
 
-def theme() -> gr.themes.Default:
-    """Gradio serves these fonts itself. Its semi-bold files lack most letters, so they are bold."""
-    text, code = (LocalFont(name, (400, 700)) for name in ("Source Sans Pro", "IBM Plex Mono"))
-    return gr.themes.Default(
-        primary_hue="indigo",
-        neutral_hue="slate",
-        font=(text, "system-ui", "sans-serif"),
-        font_mono=(code, "monospace"),
-    )
-
-
-def styles() -> str:
-    return str(tag("style", Markup(export.card_styles() + _asset("page.css"))))
-
-
-def build_page(loader: ModelLoader, conversations: Conversations, queue: RunQueue) -> gr.Blocks:
-    page = gr.Blocks(title="ReAct UI", analytics_enabled=False, fill_width=True)
+def fill(
+    page: gr.Blocks,
+    models: ListedModels,
+    conversations: Conversations,
+    queue: RunQueue,
+    heading: str | None,
+    examples: Mapping[str, str] | None,
+) -> None:
+    defaults, tools = models.main.defaults, list(models.tools.values())
+    with_shop = all(tool in tools for tool in shop_tools())
     with page:
         with gr.Column(elem_id="react-ui"):
-            _fixed(_asset("header.html"))
-            question = _panes()
+            styles = tag("style", Markup(export.card_styles() + asset("page.css")))
+            _fixed(styles + Markup(asset("header.html")).format(heading=heading or "ReAct UI"))
+            question = _panes(examples, with_shop)
+            _fixed(controls.toolbox(tools, defaults.tools or ()), elem_id="tool-choices")
             with gr.Row(elem_id="sliders"):
-                settings = controls.sliders(loader.defaults)
+                settings = controls.sliders(defaults)
             with gr.Accordion("More", open=False, elem_id="more"):
-                settings |= controls.expert_controls(loader.defaults)
-            # Gradio builds an accordion's content when it is first opened, so these stand outside.
-            checkboxes = controls.tool_checkboxes(
-                loader.tools.values(), loader.defaults.tools or ()
-            )
-            _fixed(checkboxes, elem_id="tool-choices")
-            handler = RequestHandler(conversations, loader)
+                settings |= controls.expert_controls(defaults)
+            handler = RequestHandler(conversations, models)
             script = gr.HTML(
                 "",
                 html_template="",
@@ -100,7 +84,7 @@ def build_page(loader: ModelLoader, conversations: Conversations, queue: RunQueu
                 command = Command.model_validate(gradio_internals.payload(event))
             except ValidationError:
                 raise InputError(messages.OUT_OF_STEP) from None
-            ticked = tuple(name for name in loader.tools if name in command.tools)
+            ticked = tuple(name for name in models.tools if name in command.tools)
             chosen = dict(zip(settings, values, strict=True))
             chosen |= {"seed": str(chosen["seed"] or "").strip() or None, "tools": ticked}
             # A browser may know a zone that this machine does not.
@@ -113,7 +97,7 @@ def build_page(loader: ModelLoader, conversations: Conversations, queue: RunQueu
         ) -> Generator[str, None, None]:
             def replies() -> Generator[Message, None, None]:
                 try:
-                    yield from carry_out(*checked(event, request, values), loader, queue)
+                    yield from carry_out(*checked(event, request, values), models, queue)
                 except InputError as error:
                     yield {"error": str(error)}
 
@@ -124,8 +108,7 @@ def build_page(loader: ModelLoader, conversations: Conversations, queue: RunQueu
 
         def typing(event: gr.EventData, request: gr.Request, *values: Any) -> None:
             with suppress(InputError):  # it will come again, and be shown, with the question
-                _, conversation, chosen = checked(event, request, values)
-                read_ahead(conversation, chosen, loader, queue)
+                read_ahead(*checked(event, request, values), models, queue)
 
         def arrived(event: gr.EventData, request: gr.Request) -> None:
             key = str(gradio_internals.payload(event))
@@ -144,14 +127,14 @@ def build_page(loader: ModelLoader, conversations: Conversations, queue: RunQueu
         question.submit(None, js="() => { window.reactUi.send() }", **_QUIET)
         _remember(settings, script)
         page.unload(left)
-        add_ask(loader, queue)
-    return page
+        add_ask(models.main, queue)
 
 
-def _panes() -> gr.Textbox:
+def _panes(examples: Mapping[str, str] | None, with_shop: bool) -> gr.Textbox:
     with gr.Row(elem_id="panes"):
         with gr.Column(scale=2, min_width=340, elem_id="asking"):
-            _fixed(_asset("chat.html"), elem_classes="fills")
+            chat = Markup(asset("chat.html")).format(welcome=suggestions.welcome(with_shop))
+            _fixed(chat, elem_classes="fills")
             with gr.Row(elem_id="composer"):
                 question = gr.Textbox(
                     label="Question",
@@ -161,12 +144,11 @@ def _panes() -> gr.Textbox:
                     min_width=120,
                     elem_id="question",
                 )
-                buttons = Markup(_asset("composer.html")).format(suffixes=",".join(SUFFIXES))
+                buttons = Markup(asset("composer.html")).format(suffixes=",".join(SUFFIXES))
                 _fixed(buttons, elem_id="buttons")
-            examples = [button(label, "example", title=text) for label, text in _EXAMPLES.items()]
-            _fixed(tag("div", tag("span.aside", "Try"), join(examples), id="examples"))
+            _fixed(suggestions.suggestion_row(examples, with_shop))
         with gr.Column(scale=3, min_width=340, elem_id="showing"):
-            _fixed(Markup(_asset("trace.html")).format(caveat=wording.CAVEAT), elem_classes="fills")
+            _fixed(Markup(asset("trace.html")).format(caveat=wording.CAVEAT), elem_classes="fills")
     return question
 
 
@@ -185,9 +167,9 @@ def _remember(settings: Mapping[str, Component], script: gr.HTML) -> None:
 
 
 def _script() -> str:
-    sources = {"cards.js": export.asset("cards.js")} | {name: _asset(name) for name in _MODULES}
-    return f"const sources = {json.dumps(sources)};\n{_asset('on_load.js')}"
+    sources = {"cards.js": export.asset("cards.js")} | {name: asset(name) for name in _MODULES}
+    return f"const sources = {json.dumps(sources)};\n{asset('on_load.js')}"
 
 
-def _asset(name: str) -> str:
+def asset(name: str) -> str:
     return (files("react_ui.ui") / "static" / name).read_text(encoding="utf-8")

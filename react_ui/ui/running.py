@@ -7,11 +7,13 @@ from contextlib import closing
 
 from react_ui.agent.conversation import new_run
 from react_ui.events import Asking, Decided, Event, Observed, Waiting
+from react_ui.explain.wording import tool_words
+from react_ui.run import Step
 from react_ui.settings import Settings
 from react_ui.ui.commands import Command, begin
 from react_ui.ui.conversations import Conversation
 from react_ui.ui.limits import RunQueue
-from react_ui.ui.loader import ModelLoader
+from react_ui.ui.listed_models import ListedModels
 from react_ui.ui.together import together
 from react_ui.ui.updates import Message, Updates
 
@@ -40,16 +42,17 @@ def carry_out(
     command: Command,
     conversation: Conversation,
     settings: Settings,
-    loader: ModelLoader,
+    models: ListedModels,
     queue: RunQueue,
 ) -> Generator[Message, None, None]:
     """A run that waits for its visitor ends the command, so it holds no model and no place."""
     with queue.admit(conversation.key, share=1), conversation.working:
         stop = conversation.stop = threading.Event()
         updates, throttle = Updates(conversation), Throttle(queue)
-        entry = begin(command, conversation, settings)
+        entry = begin(command, conversation, settings, models)
         history = conversation.history(entry)
-        streams = [loader.events(run, history, stop, command.allow) for run in entry.runs]
+        streams = [models.events(run, history, stop, command.allow) for run in entry.runs]
+        loader = models.loader(entry.run.model)
         pause = command.pause and entry.kind in ("asked", "opened", "retry")
 
         def news() -> Message:
@@ -61,9 +64,9 @@ def carry_out(
         entry.activity, waits = "Starting…", False
         try:
             yield news()
-            with closing(together(streams, loader.replies_at_once)) as events:
+            with closing(together(streams, (loader or models.main).replies_at_once)) as events:
                 for number, event in events:
-                    entry.runs[number], entry.activity = event.run, _activity(event, loader)
+                    entry.runs[number], entry.activity = event.run, _activity(event, models)
                     if isinstance(event, Asking) and entry.kind == "five_times":
                         entry.runs[number] = event.run.stopped()
                     elif isinstance(event, Asking) or (pause and isinstance(event, Decided)):
@@ -80,24 +83,36 @@ def carry_out(
 
 
 def read_ahead(
-    conversation: Conversation, settings: Settings, loader: ModelLoader, queue: RunQueue
+    command: Command,
+    conversation: Conversation,
+    settings: Settings,
+    models: ListedModels,
+    queue: RunQueue,
 ) -> None:
     """While the visitor types, the model reads their tools, earlier turns and new files."""
     conversation.reading_ahead.set()
     stop = conversation.reading_ahead = threading.Event()
     history = conversation.history()
     run = new_run("", settings, list(conversation.unsent.values()), history)
-    if not conversation.working.locked():
+    loader = models.loader(models.chosen(command.model))
+    if loader and not conversation.working.locked():
         with queue.admit(f"ahead:{conversation.key}", share=2):  # the last may not have left yet
             loader.read_ahead(run, history, stop)
 
 
-def _activity(event: Event, loader: ModelLoader) -> str:
+def _activity(event: Event, models: ListedModels) -> str:
+    if not (loader := models.loader(event.run.model)):
+        return "Waiting for another model to finish, so that there is room for this one…"
     if loader.loading:
         return "Waiting for the model to load…"
     if isinstance(event, Waiting) and event.place:
         return f"Waiting for the model: you are number {event.place} in line."
     if isinstance(event, Waiting) and event.on == "summary":
         return "Summarising earlier steps…"
-    using_tool = event.run.steps and event.run.steps[-1].status == "ready"
-    return "Using a tool…" if using_tool else "Thinking…"
+    step = event.run.steps[-1] if event.run.steps else Step()
+    if step.status == "ready":
+        return f"Using {tool_words(step.tool or '').name}…"
+    if step.status == "writing" and (step.tokens or step.thought):
+        return "Thinking…"
+    read_before = any(each.status != "writing" for each in event.run.steps)
+    return "Reading the result…" if read_before else "Reading its instructions and the question…"

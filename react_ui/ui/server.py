@@ -1,62 +1,42 @@
 """Starts and stops the page."""
 
-import math
 import os
 import signal
 import sys
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 
-import gradio as gr
 from markupsafe import Markup
-from starlette.middleware import Middleware
 
-from react_ui.agent.startup import model_for, tools_for, tools_on_at_start
+from react_ui.agent.loop import Agent
+from react_ui.agent.startup import model_for, other_models, tools_for, tools_on_at_start
 from react_ui.config import Config
 from react_ui.errors import InputError
 from react_ui.explain.markup import join, tag
-from react_ui.files import MAX_FILE_BYTES
+from react_ui.models.progress import Progress
 from react_ui.models.protocol import Model
 from react_ui.models.sharing.zero_gpu import on_zero_gpu
 from react_ui.profiles import DEFAULT_MODEL, profile_for
 from react_ui.settings import make_settings
-from react_ui.tools.builtin import file_tools
-from react_ui.tools.external.plugins import as_tool
+from react_ui.tools.builtin import with_file_tools
 from react_ui.tools.tool import Tool
-from react_ui.ui import gradio_internals, limits
-from react_ui.ui.conversations import Conversations
+from react_ui.tour import shop_tools
+from react_ui.ui.app import App
+from react_ui.ui.listed_models import ListedModels
 from react_ui.ui.loader import ModelLoader
-from react_ui.ui.page import build_page, styles, theme
 
-_SECONDS_BETWEEN_SWEEPS = 1.0
-_SECONDS_TO_STOP = 2.0
-_SPARE_THREADS = 80  # so that Stop is heard when the queue is full
+_SERVER_MODELS_AT_ONCE = 64  # their memory is the server's to manage
 
 
 @dataclass(frozen=True)
 class Served:
     url: str
-    page: gr.Blocks
-    conversations: Conversations
-    queue: limits.RunQueue
-    _closed: threading.Event = field(default_factory=threading.Event)
+    page: App
 
     def close(self) -> None:
-        self._closed.set()
-        self.conversations.end_expired(math.inf)
-        # Gradio would wait ten seconds on any run that had not sent its last message.
-        deadline = time.monotonic() + _SECONDS_TO_STOP
-        while gradio_internals.has_work(self.page) and time.monotonic() < deadline:
-            time.sleep(0.05)
         self.page.close(verbose=False)
-
-    def _sweep(self) -> None:
-        while not self._closed.wait(_SECONDS_BETWEEN_SWEEPS):
-            self.conversations.end_expired(time.monotonic())
 
 
 def serve(
@@ -68,18 +48,7 @@ def serve(
 ) -> Served:
     """`model` and `tools` stand in for those that `config` describes."""
     logins = [_login(each.get_secret_value()) for each in config.auth]
-    offered = tools_for(config) if tools is None else [*map(as_tool, tools), *file_tools()]
-    name = model.name if model else config.model or ("" if config.base_url else DEFAULT_MODEL)
-    ticked = tools_on_at_start(config, offered)
-    loader = ModelLoader(offered, make_settings(**profile_for(name).settings, tools=ticked))
-    get_model = partial(model_for, config) if model is None else lambda _: model
-    if on_zero_gpu():
-        loader.load(get_model)
-
-    conversations, queue = Conversations(), limits.RunQueue()
-    page = build_page(loader, conversations, queue)
-    page.queue(api_open=False, max_size=limits.MAX_RUNS)
-    gradio_internals.calm_queue(page)
+    page = App(_models(config, model, _tools(config) if tools is None else tools))
     try:
         with _no_proxy_to(config.host):
             _, url, _ = page.launch(
@@ -91,33 +60,51 @@ def serve(
                 inbrowser=block and sys.stdout.isatty() and not config.host,
                 prevent_thread_lock=True,
                 quiet=True,
-                max_threads=limits.MAX_RUNS + _SPARE_THREADS,
-                max_file_size=MAX_FILE_BYTES,
-                state_session_capacity=limits.MAX_RUNS,
-                app_kwargs={"middleware": [Middleware(limits.BoundedRequests)]},
-                theme=theme(),
-                head=styles(),
-                footer_links=[],
-                ssr_mode=False,
-                mcp_server=False,
-                run_history=False,
-                enable_monitoring=False,
             )
     except OSError as error:
+        page.closed.set()
         raise InputError(f"The page cannot listen there. Try another --port. {error}") from None
 
-    served = Served(url, page, conversations, queue)
-    load = partial(loader.keep_loading, get_model, served._closed)
-    threading.Thread(target=load, name="load-model", daemon=True).start()
-    if not block:
-        threading.Thread(target=served._sweep, name="sweep", daemon=True).start()
-        return served
-    print(f"ReAct UI is at {url}", flush=True)
-    if threading.current_thread() is threading.main_thread():
-        _close_on_signals()
-    with closing(served), suppress(KeyboardInterrupt):
-        served._sweep()
+    served = Served(url, page)
+    if block:
+        print(f"ReAct UI is at {url}", flush=True)
+        if threading.current_thread() is threading.main_thread():
+            _close_on_signals()
+        with closing(served), suppress(KeyboardInterrupt):
+            while not page.closed.wait(1):  # Windows cannot interrupt a wait that has no end
+                pass
     return served
+
+
+def _tools(config: Config) -> list[Tool]:
+    with_shop = config.shop and not (config.tools or config.mcp)
+    return [*tools_for(config), *(shop_tools() if with_shop else ())]
+
+
+def _models(config: Config, model: Model | None, tools: Sequence[Tool]) -> ListedModels:
+    if config.other_model and not config.base_url and on_zero_gpu():
+        raise InputError("ZeroGPU loads its one model at the start, so it can offer no other.")
+    offered = list(with_file_tools(tools).values())
+
+    def get_main(progress: Progress) -> Agent:
+        agent = Agent(model or model_for(config, progress), offered)
+        models.list_others(other_models(config))  # a server can be asked only once it is up
+        return agent
+
+    def get_other(name: str, progress: Progress) -> Agent:
+        return Agent(model_for(config.model_copy(update={"model": name}), progress), offered)
+
+    name = model.name if model else config.model or ("" if config.base_url else DEFAULT_MODEL)
+    defaults = make_settings(**profile_for(name).settings, tools=tools_on_at_start(config, offered))
+    main = ModelLoader(name, get_main, defaults)
+    models = ListedModels(
+        main, offered, get_other, _SERVER_MODELS_AT_ONCE if config.base_url else 1
+    )
+    if not config.base_url:
+        models.list_others(other_models(config))
+    if on_zero_gpu():
+        main.load()
+    return models
 
 
 def _login(text: str) -> tuple[str, str]:

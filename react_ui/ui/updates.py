@@ -8,6 +8,7 @@ from react_ui.ui import stored_copy
 from react_ui.ui.conversations import Conversation, Entry
 from react_ui.ui.entry_view import EntryView
 from react_ui.ui.file_views import file_chip, file_preview
+from react_ui.ui.suggestions import about_file
 
 Message = dict[str, Any]
 
@@ -16,6 +17,7 @@ _LABELS = {
     "what_if": "What if",
     "five_times": "Five times",
     "no_tools": "No tools",
+    "other_model": "Another model",
 }
 
 
@@ -55,6 +57,7 @@ def outline(conversation: Conversation) -> Message:
         "ids": [entry.id for entry in conversation.entries],
         "fileNames": [file.name for file in files.values()],
         "fileKinds": sorted({file.kind for file in files.values()}),
+        "suggestions": about_file(list(files.values())[-1]) if files else [],
         "unsent": [file_preview(id, file) for id, file in unsent.items()],
         "sent": [
             file_chip(id, file, any(file is each for each in in_use))
@@ -83,6 +86,7 @@ class _EntryUpdates:
             "parent": entry.parent and entry.parent.id,
             "label": _LABELS.get(entry.kind, "Original"),
             "turn": self._turn,
+            "model": entry.run.model,
             "lastStep": len(entry.run.steps) - 1,
             "state": entry.state,
             "activity": entry.activity,

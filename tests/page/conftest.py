@@ -54,10 +54,13 @@ def start():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a page as a new visitor. No visit may raise in a script or ask another host."""
+    """Opens a page as a new visitor. No visit may raise in a script or ask another host.
+
+    Most tests read inside the cards, so those are kept open unless `folding`.
+    """
     contexts, faults = [], []
 
-    def visit(url, ready=True, width=1366, height=768, **options):
+    def visit(url, ready=True, folding=False, width=1366, height=768, **options):
         context = browser.new_context(viewport={"width": width, "height": height}, **options)
         contexts.append(context)
         page = context.new_page()
@@ -65,7 +68,8 @@ def visit(browser):
         own = (url, "data:", "blob:")
         page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
         page.goto(url)
-        return Visitor(page).ready() if ready else Visitor(page)
+        visitor = Visitor(page).ready() if ready else Visitor(page)
+        return visitor.keep_steps_open() if ready and not folding else visitor
 
     yield visit
     for context in contexts:

@@ -66,7 +66,7 @@ class Script(ScriptedModel):
 
 def forget(served):
     """What a restart does to the server's conversations."""
-    served.conversations.end_expired(math.inf)
+    served.page.conversations.end_expired(math.inf)
 
 
 def until(condition, seconds=10):
@@ -110,12 +110,17 @@ class Visitor:
         self.page = page
         self.box = page.locator("#question textarea")
         self.chat = page.locator("#chat")
+        self.welcome = page.locator("#welcome")
         self.trace = page.locator("#trace")
         self.cards = page.locator("#trace details.card")
         self.titles = self.cards.locator("summary .title")
         self.answers = page.locator("#chat .bubble.answered")
         self.notice = page.locator("#notice")
         self.dialog = page.get_by_role("dialog")
+
+    def keep_steps_open(self):
+        self.page.check("#keep-open")
+        return self
 
     def ready(self):
         self.page.wait_for_selector("#react-ui[data-ready]")

@@ -53,11 +53,12 @@ def test_what_was_closed_or_scrolled_stays_so_while_it_streams(visitor, model):
     for card in (streaming, visitor.cards.first):
         card.locator("summary").evaluate("summary => summary.click()")
     visitor.trace.evaluate("trace => { trace.scrollTop = 30 }")
+    top = visitor.cards.first.bounding_box()["y"]
     assert visitor.answers.count() == 0
     visitor.idle()
     opened = visitor.cards.evaluate_all("cards => cards.map(card => card.open)")
     assert opened == [False, *[True] * 5, False, True]
-    assert visitor.trace.evaluate("trace => trace.scrollTop") == 30
+    assert visitor.cards.first.bounding_box()["y"] == pytest.approx(top, abs=1)
 
 
 def test_the_controls_reach_the_model(visitor, model):
@@ -68,7 +69,7 @@ def test_the_controls_reach_the_model(visitor, model):
     visitor.page.get_by_label("Extra instructions").fill("Speak like a pirate.")
     visitor.page.get_by_label("Function call").check()
     visitor.page.get_by_label("Python", exact=True).uncheck()
-    visitor.press("Square root")
+    visitor.box.fill("What is the square root of 144?")
     visitor.press("Send")
     expect(visitor.notice).to_contain_text("Seed must be a whole number from 0 to 4,294,967,295.")
     expect(visitor.box).to_have_value("What is the square root of 144?")
@@ -101,7 +102,7 @@ def test_stop_then_retry_then_new_chat(visitor, model):
     model.play(act("1 + 1", LONG_THOUGHT), seconds_per_token=0.05)
     visitor.send("And again?")
     visitor.press("New chat")
-    expect(visitor.chat).to_be_empty()
+    expect(visitor.welcome).to_be_visible()
     assert model.writing == 0
     model.play(say("Hello."))
     visitor.ask("Hi")
@@ -123,7 +124,7 @@ def test_a_closed_tab_ends_the_run_before_its_tool(start, visit):
     visitor.send("Ring it.")
     expect(visitor.trace).to_contain_text("I think on")
     visitor.page.close()
-    until(lambda: served.queue.running == 0)
+    until(lambda: served.page.runs.running == 0)
     assert (model.writing, rung) == (0, [])
     assert model.tokens < 300
 
@@ -132,7 +133,7 @@ def test_visitors_share_nothing(visitor, visit, served, model):
     model.play(python("secret = 7\nprint(secret)"), say("Noted, Zebedee."))
     visitor.ask("I am Zebedee.")
     other = visit(served.url)
-    expect(other.chat).to_be_empty()
+    expect(other.welcome).to_be_visible()
     model.play(python("print(secret)"), say("I do not know."))
     other.ask("What is the secret?")
     expect(other.trace).to_contain_text("NameError")
@@ -209,7 +210,7 @@ def test_a_model_server_that_comes_up_late_is_found(start, visit, monkeypatch):
 
     suited = SimpleNamespace(settings={"max_iterations": 4})
     monkeypatch.setattr("react_ui.ui.server.model_for", model_for)
-    monkeypatch.setattr("react_ui.ui.loader.profile_for", lambda name: suited)
+    monkeypatch.setattr("react_ui.agent.loop.profile_for", lambda name: suited)
     monkeypatch.setattr("react_ui.ui.loader._SECONDS_BETWEEN_TRIES", 0.1)
     visitor = visit(start().url)
     visitor.set("Temperature", 0.5)

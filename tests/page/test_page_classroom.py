@@ -57,7 +57,7 @@ def test_the_server_checks_whatever_the_browser_sends(served, model, monkeypatch
     monkeypatch.setattr(limits, "MAX_RUNS", 1)
     assert "Too many" in Tab(served).last_reply()["error"]
     tab.request("stop", key=tab.key)
-    until(lambda: not served.queue.running)
+    until(lambda: not served.page.runs.running)
     monkeypatch.setattr(limits, "MAX_ENTRIES", 1)
     assert "is full" in tab.last_reply()["error"]
 

@@ -19,7 +19,7 @@ def test_trouble_is_told_in_plain_words_until_raw_text_is_asked_for(visitor, mod
     blob = 'Thought: Sum.\nAction:\n```json\n{"action": "calculator", "action_input": "2 + 2"}\n```'
     model.play(python("1 / 0"), blob, blob, act("x", tool="abacus"), say("4"))
     visitor.ask("What is 2 + 2?")
-    for title in ("A tool failed", "Repeated itself", "Wrote something unusable"):
+    for title in ("Python failed", "Repeated itself", "Wrote something unusable"):
         expect(visitor.trace.locator(".trouble > summary", has_text=title)).to_be_visible()
     text = visitor.trace.inner_text()
     assert "ZeroDivisionError" in text
@@ -75,14 +75,16 @@ def test_forgetting_is_visible(visitor, model):
 
 def test_a_presenter_can_pause_before_each_action(visitor, model, served):
     visitor.page.get_by_label("Pause before each action").check()
-    model.play(*TICKET_TURNS)
-    visitor.ask(TICKETS)
-    expect(visitor.trace.get_by_text("First the tickets.")).to_be_visible()
-    expect(visitor.trace.locator(".action")).to_be_hidden()
+    model.play(*TICKET_TURNS, seconds_per_token=0.1)
+    visitor.send(TICKETS)
+    expect(visitor.trace.locator(".writing .thought")).to_be_attached()
+    assert "First" not in visitor.trace.inner_text()
+    visitor.idle()
+    assert not [each for each in ("First", "Calculator") if each in visitor.trace.inner_text()]
     visitor.trace.get_by_text("Guess, then open this.").click()
     expect(visitor.trace.locator(".action")).to_be_visible()
     expect(visitor.trace).not_to_contain_text("36")
-    assert (model.writing, served.queue.running) == (0, 0)
+    assert (model.writing, served.page.runs.running) == (0, 0)
     visitor.press("Go on")
     expect(visitor.cards).to_contain_text(["3 * 12 = 36", "Paused before its action"])
     visitor.reload()
@@ -185,7 +187,7 @@ def test_the_model_is_told_the_visitors_date_and_reads_a_file_before_the_questio
 class Hesitant(Script):
     def generate(self, request):
         if request.choices:
-            yield Chunk(odds=(0.1, 0.65, 0.25))
+            yield Chunk(odds=(0.1, 0.65, 0.25, *[0.001] * (len(request.choices) - 3)))
         yield from super().generate(request)
 
 

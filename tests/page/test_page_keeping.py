@@ -23,7 +23,7 @@ CHART = act('{"sql": "SELECT product, price FROM sales", "kind": "bar"}', tool="
 
 
 def stored_table(visitor, served):
-    [file] = served.conversations.get(visitor.stored["key"], None).files.values()
+    [file] = served.page.conversations.get(visitor.stored["key"], None).files.values()
     return table_csv_paths(file)["sales"]
 
 
@@ -182,11 +182,15 @@ def test_a_restart_keeps_the_conversation_and_each_finished_step(process, visit)
 
 def test_the_tour_is_recorded_and_plays_with_no_model(start, visit, tmp_path, monkeypatch, caplog):
     model = Script()
-    wrong = [act("1 + 1"), say("2")]
-    model.play(*wrong, act("sqrt(7569)"), say("It is 87."), act("12 * 12"), say("144"), say("150"))
+    chain = [
+        act("Priya Nair", tool="find_order"),
+        act("A-101", tool="read_order"),
+        act("PX-71", tool="track_parcel"),
+    ]
+    model.play(say("In Denver."), *chain, say("Thursday."), act("1"), say("39"), say("780"))
     with caplog.at_level(logging.INFO):
-        written = record(model, tmp_path, only=["one-tool", "lie"])
-    assert Run.load(written["one-tool"]).answer == "It is 87."
+        written = record(model, tmp_path, only=["several-steps", "lie"])
+    assert Run.load(written["several-steps"]).answer == "Thursday."
     assert "passed over" in caplog.text
     assert record(model, tmp_path, only=["chart"]) == {"chart": None}
 
@@ -197,7 +201,7 @@ def test_the_tour_is_recorded_and_plays_with_no_model(start, visit, tmp_path, mo
     visitor.press("Guided tour")
     expect(visitor.trace).to_contain_text("A recording of scripted")
     expect(visitor.chat).to_contain_text("A language model only writes text.")
-    expect(visitor.answers).to_be_visible()  # it played to the end by itself
+    expect(visitor.cards.nth(1)).to_be_visible()  # it plays by itself
 
     visitor.press("Next lesson")
     expect(visitor.trace).to_contain_text("Edited by the visitor")
@@ -207,7 +211,7 @@ def test_the_tour_is_recorded_and_plays_with_no_model(start, visit, tmp_path, mo
     visitor.press("Pause")
     expect(visitor.cards.filter(visible=True)).to_have_count(1)
     visitor.press("Leave the tour")
-    expect(visitor.chat).to_be_empty()
+    expect(visitor.welcome).to_be_visible()
 
     loaded.set()  # the model loads, and fails for want of turns
     visitor.ask("Hi")

@@ -32,10 +32,10 @@ def test_another_login_in_the_same_tab_sees_nothing(guarded, ada):
     key = ada.stored["key"]
     ada.page.goto(f"{served.url}logout")
     bob = ada.log_in("bob", "two")
-    expect(bob.chat).to_be_empty()
+    expect(bob.welcome).to_be_visible()
     expect(bob.box).to_have_value("")
     assert "diary" not in bob.page.inner_text("body") + str(bob.stored)
-    assert served.conversations.find(key, "ada") and not served.conversations.find(key, "bob")
+    assert served.page.conversations.find(key, "ada") and not served.conversations.find(key, "bob")
 
 
 def test_signing_out_ends_one_conversation_and_no_classmates(guarded, ada, visit):
@@ -44,7 +44,7 @@ def test_signing_out_ends_one_conversation_and_no_classmates(guarded, ada, visit
     ada.press("Sign out")
     expect(ada.button("Login")).to_be_visible()
     assert (ada.stored["records"], ada.stored["draft"]) == ({}, "")
-    assert not served.conversations.find(key, "ada")
+    assert not served.page.conversations.find(key, "ada")
     classmate.ask("Hi")
     expect(classmate.answers).to_have_text("Hello.")
 

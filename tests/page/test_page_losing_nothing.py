@@ -61,7 +61,7 @@ def test_a_duplicated_tab_has_a_conversation_of_its_own(visitor, model):
     copy = Visitor(opened.value).ready()
     expect(copy.answers).to_have_text("You pay $44.")
     copy.press("New chat")
-    expect(copy.chat).to_be_empty()
+    expect(copy.welcome).to_be_visible()
     tokens = model.tokens
     until(lambda: model.tokens > tokens + 3)
     visitor.reload()

@@ -40,17 +40,17 @@ def _nothing_sent():
 def test_it_waits_through_a_restart_and_each_action_is_asked_for(visitor, model, served):
     model.play(letter("Ann"), letter("Bob"), say("Only Ann has hers."))
     visitor.ask("Write to Ann and Bob.")
-    assert (model.writing, served.queue.running) == (0, 0)
+    assert (model.writing, served.page.runs.running) == (0, 0)
     visitor.reload()
     forget(served)
     visitor.reload()
-    expect(visitor.chat).to_contain_text("waiting for you to allow or deny its use of send_letter")
+    expect(visitor.chat).to_contain_text("waiting for you to allow or deny its use of Send letter")
     expect(visitor.cards).to_contain_text(["to: Ann"])
     expect(visitor.cards).to_contain_text(["Posts a letter."])
     assert SENT == []
 
     visitor.double_click("Allow")
-    expect(visitor.titles.last).to_have_text("Asks to use send_letter: Bob")
+    expect(visitor.titles.last).to_have_text("Asks to use Send letter: Bob")
     expect(visitor.trace).to_be_focused()
     visitor.press("Deny")
     expect(visitor.answers).to_have_text("Only Ann has hers.")
@@ -76,7 +76,7 @@ def test_experiments_never_act_unasked_and_a_new_question_leaves_it_undone(visit
     visitor.ask("Never mind.")
     expect(visitor.chat).to_contain_text("No permission was given, so that was not done.")
     visitor.press("Show its steps")
-    expect(visitor.titles).to_have_text(["Did not use send_letter: Ann", "The action was not done"])
+    expect(visitor.titles).to_have_text(["Did not use Send letter: Ann", "The action was not done"])
     expect(visitor.button("Allow")).to_have_count(0)
 
     visitor.press("Run five times")
@@ -103,7 +103,9 @@ def test_a_retry_that_fails_keeps_the_record_of_what_was_done(visitor, model):
     visitor.press("Retry")
     expect(visitor.chat).to_contain_text("no turns left")
     visitor.press("Original")
-    expect(visitor.titles).to_contain_text(["Used send_letter", "Did not use send_letter: Bob"])
+    expect(visitor.titles).to_contain_text(
+        ["Send letter: Ann → Posted.", "Did not use Send letter: Bob"]
+    )
     assert SENT == ["Ann"]
 
 

@@ -51,7 +51,7 @@ def test_a_follow_up_keeps_its_marks_and_hands_out_only_what_is_shown(visitor, m
         assert not [each for each in ("Zebedee", "popcorn") if each in file.read_text()]
 
     visitor.press("New chat")
-    expect(visitor.chat).to_be_empty()
+    expect(visitor.welcome).to_be_visible()
     visitor.attach("run.json", saved.read_bytes(), "#run-file")
     reader = visit(exported.rename(exported.with_suffix(".html")).as_uri(), ready=False)
     for each in (visitor, reader):

@@ -1,6 +1,6 @@
 // What cards do when used, in the page and in an exported file alike.
 
-const SECONDS_PER_MOMENT = 3;
+const SECONDS_PER_MOMENT = 4;
 
 export function make(name, properties = {}, ...children) {
   const element = Object.assign(document.createElement(name), properties);
@@ -42,17 +42,46 @@ export function showRaw(root, on) {
   }
 }
 
-// Highlights the place that a number came from, in its own column if runs are side by side.
+// A card that the visitor has opened or closed stays as they left it.
+export function openCard(card) {
+  card.open = card.chosen = true;
+}
+
+export function openStep(button) {
+  const { moment } = button.parentElement.dataset;
+  const card = button.closest(".column").querySelector(`.card[data-moment="${moment}"]`);
+  openCard(card);
+  card.querySelector("summary").focus({ preventScroll: true });
+  card.scrollIntoView({ block: "nearest" });
+}
+
+// Highlights the place that a number or name came from, in its own column if there are two.
 export function pickOrigin(button, root) {
   for (const picked of root.querySelectorAll(".picked")) picked.classList.remove("picked");
+  CSS.highlights?.delete("picked");
   const selector = `[data-at="${button.dataset.from}"]`;
   const place = button.closest(".column")?.querySelector(selector) ?? root.querySelector(selector);
   if (!place) return;
   const card = place.closest("details");
-  if (card) card.open = true;
-  place.classList.add("picked");
+  if (card) openCard(card);
+  const words = "name" in button.dataset && CSS.highlights && rangeOf(button.textContent, place);
+  if (words) CSS.highlights.set("picked", new Highlight(words));
+  else place.classList.add("picked");
   button.classList.add("picked");
   place.scrollIntoView({ block: "nearest" });
+}
+
+// The words may run across several nodes, since each number in them has its own.
+function rangeOf(words, element) {
+  const start = element.textContent.toLowerCase().indexOf(words.toLowerCase());
+  if (start < 0) return null;
+  const [range, end] = [new Range(), start + words.length];
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  for (let passed = 0, node; (node = texts.nextNode()); passed += node.length) {
+    if (passed <= start && start < passed + node.length) range.setStart(node, start - passed);
+    if (passed < end && end <= passed + node.length) range.setEnd(node, end - passed);
+  }
+  return range;
 }
 
 // Replays a finished run by showing its cards up to a moment.
@@ -67,19 +96,28 @@ export class Player {
     this.scrubber = make("input", { type: "range", min: 0, max: this.last, ariaLabel: "Step" });
     this.scrubber.oninput = () => {
       this.pause();
-      this.show(this.scrubber.valueAsNumber);
+      this.step(this.scrubber.valueAsNumber);
     };
     this.label = make("span");
     this.element = make("div", { className: "player" }, this.button, this.scrubber, this.label);
     this.show(this.last);
   }
 
+  // Shows a moment with only its own card open.
+  step(position) {
+    this.show(position);
+    for (const card of this.all(".card")) {
+      card.open = Number(card.dataset.moment) === this.moments[position - 1];
+      if (card.open) card.scrollIntoView({ block: "nearest" });
+    }
+  }
+
   play() {
-    this.show((this.position % this.last) + 1 || 0);
+    this.step((this.position % this.last) + 1 || 0);
     if (this.position === this.last) return;
     this.button.textContent = "Pause";
     this.timer = setInterval(() => {
-      this.show(this.position + 1);
+      this.step(this.position + 1);
       if (this.position === this.last) this.pause();
     }, SECONDS_PER_MOMENT * 1000);
   }
@@ -105,6 +143,7 @@ export class Player {
     for (const card of this.all("[data-moment]")) {
       card.hidden = card.dataset.moment > now;
       card.classList.toggle("forgotten", card.dataset.forgottenAt <= now);
+      card.classList.toggle("now", position < this.last && Number(card.dataset.moment) === now);
       if (!card.hidden) shown.push(card);
     }
     shown.sort((a, b) => a.dataset.moment - b.dataset.moment);
@@ -114,6 +153,5 @@ export class Player {
       gauge.querySelector("b").textContent = tokens.toLocaleString("en");
     }
     for (const answer of this.all(".bubble.answered")) answer.hidden = position < this.last;
-    if (this.element.isConnected) shown.at(-1)?.scrollIntoView({ block: "nearest" });
   }
 }

@@ -1,6 +1,7 @@
 // Keeps the stage and the tab's copy in step with the server, and follows each command.
 import { $ } from "./drawing.js";
 import { sendArrival, sendCommand, sendTyping } from "./gradio.js";
+import { pickedModel } from "./models.js";
 import { Refusal, tell, told, withdraw } from "./notice.js";
 import { tickedTools } from "./preferences.js";
 import { request, sleep } from "./requests.js";
@@ -9,6 +10,7 @@ const SECONDS_OF_SILENCE = 4;
 const BUSY = "Wait for the run that is under way, or stop it.";
 
 const surroundings = () => ({
+  model: pickedModel(),
   tools: tickedTools(),
   time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
   pause: $("#pause").checked,
@@ -17,9 +19,9 @@ const surroundings = () => ({
 export class Conversation {
   job = null; // the command under way: its stream, the last message heard, and who waits on it
 
-  // `onRestart` is called when the server turns out to have forgotten the conversation.
-  constructor(stage, storage, onRestart) {
-    Object.assign(this, { stage, storage, onRestart });
+  // `followModel` is called when the model's status may have changed.
+  constructor(stage, storage, followModel) {
+    Object.assign(this, { stage, storage, followModel });
   }
 
   get key() {
@@ -73,7 +75,7 @@ export class Conversation {
       if (job.cancelled) throw new Refusal("Stopped. Nothing was sent.");
       await new Promise((resolve, reject) => {
         Object.assign(job, { resolve, reject });
-        sendCommand({ do: name, key: this.key, ...values, ...surroundings() });
+        sendCommand({ do: name, key: this.key, ...surroundings(), ...values });
         this.#expectNews();
       });
     } catch (error) {
@@ -103,11 +105,13 @@ export class Conversation {
       stage.show(drawing);
       stage.chat.jump(0, true);
       job.resolve();
+      if (pickedModel()) this.followModel(); // it may have begun to load
       if (job.cancelled) told(() => this.stop())();
     }
     if (message.state === "running") return;
     this.#finish();
     stage.announce(drawing);
+    if (pickedModel()) this.followModel();
   }
 
   async streamEnded() {
@@ -133,7 +137,7 @@ export class Conversation {
 
   async #reopenIfLost() {
     if ((await this.#askServer()).known) return "";
-    this.onRestart();
+    this.followModel();
     return this.open();
   }
 

@@ -5,9 +5,15 @@ export const root = () => document.getElementById("react-ui");
 export const $ = (selector) => document.querySelector(`#react-ui ${selector}`);
 export const $$ = (selector) => [...document.querySelectorAll(`#react-ui ${selector}`)];
 
+// The server says which cards are folded, unless the visitor has said otherwise.
+export function fold(card) {
+  if (!card.chosen) card.open = $("#keep-open").checked || !("folded" in card.dataset);
+}
+
 export function parse(html) {
   const template = make("template", { innerHTML: html });
   showRaw(template.content, $("#raw").checked);
+  template.content.querySelectorAll(".card").forEach(fold);
   return template.content.firstChild;
 }
 
@@ -21,12 +27,14 @@ function morph(old, fresh) {
     if (old.data !== fresh.data) old.data = fresh.data;
     return old;
   }
+  const wasFolded = "folded" in old.dataset;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     if (name === "open" || old.getAttribute(name) === value) continue;
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
+  if (wasFolded !== "folded" in old.dataset) fold(old);
   const [had, wanted] = [[...old.childNodes], [...fresh.childNodes]];
   wanted.forEach((child, index) => (had[index] ? morph(had[index], child) : old.append(child)));
   for (const extra of had.slice(wanted.length)) extra.remove();

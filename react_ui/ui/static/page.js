@@ -1,11 +1,11 @@
 // Wires the page up.
-import { make, onDo, pickOrigin, showPrompt, showRaw } from "../../explain/static/cards.js";
+import { make, onDo, openStep, pickOrigin, showDialog, showPrompt, showRaw } from "../../explain/static/cards.js";
 import { Conversation } from "./conversation.js";
-import { $, $$, root } from "./drawing.js";
+import { $, $$, fold, parse, root } from "./drawing.js";
 import { connect, logOut } from "./gradio.js";
-import { watchModel } from "./model_status.js";
+import { Models } from "./models.js";
 import { tell, told } from "./notice.js";
-import { Preferences, questionBox, setDraft, tickedTools } from "./preferences.js";
+import { Preferences, questionBox, setDraft, tickedTools, tickTools } from "./preferences.js";
 import { request, sleep } from "./requests.js";
 import { Stage } from "./stage.js";
 import { TabStorage } from "./storage.js";
@@ -16,9 +16,9 @@ import { showWhatIf } from "./what_if.js";
 const DOUBLE_CLICK_MILLISECONDS = 500;
 const storage = new TabStorage();
 const preferences = new Preferences(storage);
-let stage, conversation, about, tour, uploads;
+let stage, conversation, about, models, tour, uploads;
 
-const followModel = () => watchModel((defaults) => preferences.useDefaults(defaults));
+const followModel = () => models.watch();
 
 async function send() {
   const question = questionBox().value;
@@ -28,7 +28,18 @@ async function send() {
   if (questionBox().value === question) setDraft("");
 }
 
-// Brings up the run that holds the number's origin, then points at it.
+// A mission is sent at once, with the tools that it needs, and leaves any draft as it is.
+async function mission({ dataset }) {
+  if (!conversation.job) tickTools([...about.shopTools, "calculator"], true);
+  await conversation.start("ask", { question: dataset.question }, () => uploads.allRead());
+}
+
+async function showShop() {
+  const { title, html } = await conversation.request("shop");
+  showDialog(title, parse(html));
+}
+
+// Brings up the run that holds the origin of a number or name, then points at it.
 function showOrigin(button) {
   const [turn, step] = button.dataset.from.split(":");
   const inTrace = button.closest("#trace") && Number(turn) === stage.shown.turn;
@@ -73,6 +84,7 @@ const leaveTour = () => stage.show(stage.turns.at(-1) ?? null);
 // These change the page under the pointer, so the second half of a double click is dropped.
 const COMMANDS = {
   send,
+  mission,
   stop: () => conversation.stop(),
   retry: () => conversation.start("retry", { entry: stage.turns.at(-1).id }),
   go_on: () => conversation.start("go_on", { entry: stage.shown.id, step: stage.shown.lastStep }),
@@ -80,8 +92,19 @@ const COMMANDS = {
   deny: answerRequest("deny"),
   five_times: () => conversation.start("five_times", { entry: stage.turn.id }),
   no_tools: () => conversation.start("no_tools", { entry: stage.turn.id }),
+  other_model: () =>
+    models.chooseOther(
+      stage.turn.model,
+      told((model) => conversation.start("other_model", { entry: stage.turn.id, model })),
+    ),
   remove_file: async ({ dataset }) =>
     conversation.apply(await conversation.request("remove_file", { file: dataset.file })),
+  overrule: ({ dataset }) => {
+    const change = { file: dataset.file, row: dataset.row, left_out: "leftOut" in dataset };
+    uploads.add({ name: "the file again", size: 0 }, async () =>
+      conversation.apply(await conversation.request("overrule", change)),
+    );
+  },
   new_chat: newChat,
 };
 
@@ -92,6 +115,8 @@ const OTHER_ACTIONS = {
     questionBox().focus();
   },
   recall: (button) => stage.show(stage.turns.find((turn) => turn.button === button)),
+  shop: showShop,
+  open_step: openStep,
   origin: showOrigin,
   prompt: showPrompt,
   replay: () => stage.play(),
@@ -154,16 +179,17 @@ async function openPage() {
   stage.hasTour = about.lessons.length > 0;
   for (const button of $$("[data-do=tour]")) button.hidden = !stage.hasTour;
   $("[data-do=sign_out]").hidden = about.login === null;
-  followModel();
+  await Promise.race([followModel(), sleep(storage.state.model ? 1 : 0)]); // to restore the pick
   await conversation.open();
   root().dataset.ready = "";
 }
 
 export async function start(component) {
   // Gradio mounts each component in its own time.
-  const needed = ["#model", "#chat", "#trace", "#files", "#tools", "#question textarea"];
+  const needed = ["#model", "#chat", "#trace", "#files", "#tools", "#examples", "#question textarea"];
   while (!needed.every($)) await sleep(0.02);
   stage = new Stage();
+  models = new Models(storage, preferences);
   conversation = new Conversation(stage, storage, followModel);
   connect(component, (message) => conversation.hear(message));
   questionBox().ariaLabel = "Question";
@@ -183,6 +209,7 @@ export async function start(component) {
   };
   whenChosen($("#files"), ready, async (file) => {
     conversation.apply(await conversation.request("attach", {}, file));
+    tickTools(about.shopTools, false); // or the model may look there for what is in the file
     if (stage.panel) leaveTour();
     stage.chat.jump(0, true);
     conversation.readAhead();
@@ -193,9 +220,20 @@ export async function start(component) {
     stage.chat.jump(0, true);
   });
   $("#raw").addEventListener("change", () => showRaw($("#trace"), $("#raw").checked));
+  $("#keep-open").addEventListener("change", () => {
+    for (const card of $$("#trace .card")) fold(Object.assign(card, { chosen: false }));
+  });
+  $("#trace").addEventListener("click", ({ target }) => {
+    const card = target.closest(".card > summary")?.parentElement;
+    if (card) card.chosen = true;
+  });
 
   await ready;
-  $("#tools").addEventListener("change", () => conversation.readAhead());
+  let settling; // several boxes may change together
+  $("#tools").addEventListener("change", () => {
+    clearTimeout(settling);
+    settling = setTimeout(() => conversation.readAhead(), 50);
+  });
   questionBox().addEventListener("input", ({ target }) => {
     if (target.value.length === 1) conversation.readAhead();
   });

@@ -11,6 +11,13 @@ export function setDraft(text) {
 
 export const tickedTools = () => $$("#tools label:not([hidden]) :checked").map((box) => box.value);
 
+// Ticks or unticks as a visitor would, so that the choice is shown and remembered.
+export function tickTools(names, ticked) {
+  for (const box of $$("#tools input")) {
+    if (names.includes(box.value) && box.checked !== ticked) box.click();
+  }
+}
+
 export class Preferences {
   #storage;
   #defaults = null;
@@ -22,7 +29,7 @@ export class Preferences {
 
   restore(defaults) {
     const storage = this.#storage;
-    for (const box of $$("#tools input, #pause, #raw")) {
+    for (const box of $$("#tools input, #pause, #keep-open, #raw, #present")) {
       const name = box.id || `tool ${box.value}`;
       box.checked = storage.state.checkboxes[name] ?? box.checked;
       box.addEventListener("change", () =>

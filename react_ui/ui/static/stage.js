@@ -1,8 +1,8 @@
 import { make, Player, showRaw } from "../../explain/static/cards.js";
-import { $, $$, arrange, Drawing, Follower, parse } from "./drawing.js";
+import { $, $$, arrange, Drawing, fold, Follower, parse } from "./drawing.js";
 
 // Each keeps its place, and the focus, while a run makes it unusable.
-const NOT_WHILE_BUSY = ["send", "retry", "five_times", "no_tools", "go_on", "allow", "deny"];
+const NOT_WHILE_BUSY = ["send", "mission", "retry", "five_times", "no_tools", "other_model", "go_on", "allow", "deny"];
 
 // What is on screen: the chat, the one run or experiment in the trace, and the buttons that apply.
 export class Stage {
@@ -13,6 +13,7 @@ export class Stage {
   panel = null; // stands in the chat's place
   hasTour = false;
   primer = $("#primer");
+  welcome = $("#welcome");
   attached = make("div", { className: "column" });
   chat = new Follower($("#chat"));
   trace = new Follower($("#trace"));
@@ -38,7 +39,8 @@ export class Stage {
 
   apply({ outline, entries = [] }) {
     if (outline) {
-      const { ids, unsent, sent, fileKinds } = outline;
+      const { ids, unsent, sent, fileKinds, suggestions } = outline;
+      $("#about-files").replaceChildren(...suggestions.map(parse));
       this.drawings = new Map(ids.map((id) => [id, this.drawings.get(id) ?? new Drawing()]));
       this.attached.replaceChildren(...unsent.map(parse));
       $("#sent-files ul").replaceChildren(...sent.map(parse));
@@ -71,6 +73,7 @@ export class Stage {
       $("#trace").replaceChildren(drawing?.trace ?? this.primer);
       $("#gauge").replaceChildren(drawing?.foot ?? "");
       showRaw($("#trace"), $("#raw").checked);
+      $$("#trace .card").forEach(fold);
     }
     this.refresh();
     this.trace.jump(drawing?.top ?? 0, drawing?.state === "running" && !drawing.isExperiment);
@@ -110,7 +113,8 @@ export class Stage {
       (each) => each.kind === "retry" && each.parent === turns.at(-1).id,
     );
     const said = [...turns, ...retry];
-    arrange($("#chat"), this.panel ? [this.panel] : [...said.map((each) => each.chat), ...files]);
+    const chat = [...said.map((each) => each.chat), ...files];
+    arrange($("#chat"), this.panel ? [this.panel] : chat.length ? chat : [this.welcome]);
     for (const each of said) each.button.hidden = each === turn || each.kind === "retry";
 
     const related = [...this.drawings.values()].filter((each) => turn?.id && each.parent === turn.id);

@@ -17,6 +17,7 @@ const blank = (login) => ({
   controls: {}, // by name: those that differ from their defaults
   checkboxes: {},
   draft: "",
+  model: null, // the main one
 });
 
 export class TabStorage {

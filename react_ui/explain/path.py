@@ -1,0 +1,38 @@
+"""A run at a glance: one strip from the question, through each tool, to the answer."""
+
+from markupsafe import Markup
+
+from react_ui.explain import wording
+from react_ui.explain.cards import TROUBLE
+from react_ui.explain.markup import button, tag
+from react_ui.run import Run, Step
+
+
+def path(run: Run, activity: str | None) -> Markup:
+    """Picking a stop opens its card."""
+    stops = [tag("li", tag("span.stop", "Question"))]
+    for index, step in enumerate(run.steps):
+        live = run.outcome is None and index == len(run.steps) - 1
+        paused = live and activity is None and step.status == "ready"
+        label, mark = ("?", None) if paused else _label_and_mark(step, run)
+        stop = button(
+            label,
+            "open_step",
+            aria_label=f"Step {index + 1}: {label}{f' ({mark})' if mark else ''}",
+            aria_current="step" if live else None,
+        )
+        kind = "failed" if mark else "answer" if step.status == "answered" else ""
+        stops.append(tag(f"li.{kind}", stop, data_moment=2 * index))
+    return tag("ol.path", stops, aria_label="The path so far")
+
+
+def _label_and_mark(step: Step, run: Run) -> tuple[str, str | None]:
+    """The mark says what went wrong, if anything did."""
+    tool = wording.tool_words(step.tool).name if step.tool else None
+    if step.status in TROUBLE:
+        return tool or "Unusable", "failed"
+    if step.status == "denied":
+        return tool or "", "denied"
+    if step.status == "done" or step.status == "answered":
+        return tool or "Answer", None
+    return tool or "…", "not finished" if run.outcome else None

@@ -22,9 +22,9 @@ def encoding_of(path: Path) -> str:
         max_bytes=len(data),
         prefer_superset=True,
     )
-    if not found["encoding"]:
+    if not found["encoding"] and b"\0" in data[:100]:
         raise InputError(NOT_TEXT)
-    return found["encoding"]
+    return found["encoding"] or "utf-8"  # text with control codes, such as a terminal's colours
 
 
 def encoding_notes(path: Path, encoding: str) -> list[str]:

@@ -71,6 +71,8 @@ CLEAR = {
     "words of a total": ("a,n/Total eclipse,4/Sum 41,9/Average Joe,2/Mean Girls,8", 4, 23),
     "absent first and last": ("name,n/Ann,absent/Bob,27/Cy,34/Ed,3/Di,absent", 5, 64),
     "absent below a long number": ("name,n/Ann,1200/Bob,2700/Cy,absent/Di,3/Ed,4", 5, 3907),
+    "absent under a blank corner": (",n,m/Ann,absent,ill/Bob,2,3/Cy,4,9/Di,5,5", 4, 11),
+    "few marks yet": ("Marks/name,n/Ann,/Bob,/Cy,/Di,4/Ed,/Flo,/Gus,/Hal,", 8, 4),
     "long last name": (MARKS + "Mary Jane van Watson,", 4, 73),
     "line breaks in cells": ('a,b,n/x,"p/q",absent/y,r,absent/z,"s/t",5/w,u,7', 4, 12),
     "one row above another table": ("a,n/fees,100//item,cost/rent,50/food,70", 1, 100),
@@ -117,6 +119,10 @@ UNCLEAR = {
     "a stale total": (DAYS + "Total,,70", 3, 5),
     "a breakdown": (SALES + "N,a,4/N,b,7/S,c,9//N,,11/S,,9", 3, 6),
     "sections or pupils": ("a,n/Fruit,/fig,4/pear,7/Veg,/leek,9/kale,5", 6, 2),
+    "one quarter's total": ("a,n/Jan,10/Feb,25/Mar,30/Q1,65/Apr,5/May,7", 6, 5),
+    "a category": ("a,n/Total,9/x,4/y,7/Total,11/Total,2/x,1/Total,50/Total,8/y,3", 9, 2),
+    "a setting below": (MARKS + "/Pass mark,40", 4, 6),
+    "two rows of names": ("When,Count,Price,Tax/day,n,p,t/2024-01-05,1,2,3/2024-01-06,7,9,4", 2, 1),
     "a name after a gap": (MARKS + "/Di,", 3, 6),
     "a second table of words": ("a,b/Ann,Rome/Bo,Oslo/Cy,Bern//room,teacher/Lab,Li/Gym,Ng", 6, 6),
 }
@@ -136,6 +142,18 @@ def test_a_result_that_a_doubtful_row_could_change_says_so(tmp_path, kind):
 def test_headings_between_rows_become_a_column(tmp_path):
     file = attach(AWKWARD / "sections.xlsx")
     assert ask(file, "SELECT SUM(mark) FROM sections WHERE section = 'Year 8'") == "70"
+
+
+@pytest.mark.parametrize("sheet", ["N,a,4/,b,7/S,c,9/,d,5", "N,,/,a,4/,b,7/S,,/,c,9/,d,5"])
+def test_a_group_that_is_named_once_covers_its_rows(tmp_path, sheet):
+    for file in both_ways(tmp_path, SALES + sheet):
+        assert ask(file, "SELECT SUM(n) FROM t WHERE region = 'S'").splitlines()[0] == "14"
+
+
+def test_keeping_a_full_row_above_the_header_makes_it_the_header(tmp_path):
+    file = attached(tmp_path, "name,a,b,c\nAnn,absent,ill,away\nBob,2,3,1\nCy,4,9,4\nDi,5,5,3\n")
+    file = overrule(file, preview(file).tables[0].rows[0].id, left_out=False)
+    assert ask(file, "SELECT COUNT(name) FROM sales") == "4"
 
 
 def test_each_block_is_a_table_with_its_place(tmp_path):

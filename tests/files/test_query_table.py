@@ -50,6 +50,7 @@ def race(tmp_path_factory):
         ("SELECT pos FROM t_203_77 ORDER BY 1 DESC LIMIT 1", "10"),
         ("WITH a AS (SELECT pos AS p FROM t_203_77) SELECT p FROM a ORDER BY p DESC LIMIT 1", "10"),
         ("SELECT COUNT(*) FROM t_203_77 WHERE day < 2024", "1"),
+        ("SELECT -rowid AS UnitPrice FROM t_203_77 ORDER BY UnitPrice LIMIT 1", "-4"),
         ("SELECT pos FROM t_203_77 WHERE rowid = 1", "1"),
         ("SELECT pos FROM t_203_77 ORDER BY rowid DESC LIMIT 1", "Ret"),
         ("WITH a AS (FROM t_203_77) SELECT MAX(unit_price) FROM a", "1250"),

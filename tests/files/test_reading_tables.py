@@ -50,6 +50,8 @@ SAME_AS_CLEAN = {
     + "Spring total,,15,19.99\nGrand total,,1218,1230.49\n",
     "total on top": "day,city,units,price\nTotal,,1218,1230.49\n" + BODY,
     "trailing separator": CLEAN.replace("\n", ",\n"),
+    "control codes": CLEAN.replace("Lyon", "\x1b[31mLyon\x1b[0m") + "\u200b\n\x1a",
+    "row of dashes": "day,city,units,price\n,,-,-\n" + BODY,
     "stray quotes": CLEAN.replace("Lyon", '"Lyon" '),
 }
 EXPECTED = """\
@@ -200,6 +202,7 @@ def test_values_keep_their_meaning(tmp_path, text, sql, expected):
         ("t.csv", 'a,n\nx,"1,23"\ny,"1,234"\nz,"12,345"\n', '"1,234" in line 3.*ambiguous'),
         ("t.csv", "a,n\n", "no rows"),
         ("t.csv", " \n\n", "no rows"),
+        ("t.csv", "\ufeff", "no rows"),
         ("t.csv", bytes(range(256)) * 9, "not text"),
         ("t.json", '[{"a": 1},\n]', "not valid JSON.*line"),
         ("t.json", "[1, 2]", "not a list of records"),

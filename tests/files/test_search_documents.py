@@ -108,13 +108,22 @@ def report(sections):
     return "".join(f"# Topic{n}\n\nPoint{n} is made. {FILLER * 12}\n\n" for n in range(sections))
 
 
-@pytest.mark.parametrize("query", ["summary", "Summarize the document", "a.md", "", "zebra"])
+@pytest.mark.parametrize(
+    "query", ["summary", "Summarize the document", "a.md", "", "summary of topic0"]
+)
 def test_an_overview_covers_each_section_and_says_so(tmp_path, query):
     result = find(query, attached(tmp_path, report(9), "a.md"))
     assert all(f"Topic{n}] Point{n} is made." in result.text for n in range(9))
     assert re.search(r"only the opening of each of its 9 sections \(\d+% of the text", result.text)
     assert result.sources[0].title.startswith("a.md: the opening of each of its 9 sections")
-    assert result.text.startswith("No passage has those words.") == (query == "zebra")
+
+
+def test_with_no_match_it_says_so_and_outlines_each_document(tmp_path):
+    text = find(
+        "zebra", attached(tmp_path, report(9), "a.md"), attached(tmp_path, "Hi.", "b.md")
+    ).text
+    assert text.startswith("No passage has those words. Try other words.\nFrom b.md:\nHi.\n")
+    assert "This is not all of a.md" in text
 
 
 def test_an_overview_of_a_long_document_stays_short_and_reaches_its_end(tmp_path):

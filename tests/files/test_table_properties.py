@@ -19,7 +19,6 @@ from react_ui.files.tables.blocks import split
 from react_ui.files.tables.grid import Sheet, read_grid
 from react_ui.files.tables.layout import lay_out
 from react_ui.files.tables.load import load_tables
-from react_ui.files.tables.totals import judge_totals
 
 quick = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 slow = settings(quick, max_examples=40)
@@ -112,7 +111,6 @@ def test_every_row_of_any_sheet_is_a_header_or_data_or_reported(rows):
     for grid in split(whole) if whole else ():
         before = set(grid.numbers)
         lay_out(grid)
-        judge_totals(grid)
         assert len(before - set(grid.numbers) - set(grid.verdicts)) <= 2
         found |= before
     assert found == {number for number, row in enumerate(rows, 1) if any(row)}

@@ -86,7 +86,8 @@ def arrange(result: Result, kind: Kind) -> Chart:
         values = [(names[i], float(rows[0][i])) for i in numeric]
         headings = [x for x, _ in values]
         return Chart("column", "value", {"": (headings, [y for _, y in values])}, headings)
-    numeric_x = len(numeric) > 1 and (not labels or numeric[0] == 0 < labels[0] < numeric[-1])
+    leads = numeric[0] == 0 and (kind != "bar" or any(each < numeric[-1] for each in labels))
+    numeric_x = len(numeric) > 1 and (not labels or leads)
     numeric_x |= len(numeric) > 1 and kind == "scatter"
     x = numeric.pop(0) if numeric_x else labels.pop(0) if labels else None
     split = labels[0] if labels else None
@@ -120,10 +121,9 @@ def arrange(result: Result, kind: Kind) -> Chart:
 
 
 def _are_years(name: str, values: tuple[Any, ...]) -> bool:
-    whole = all(isinstance(value, int) for value in values) and not name.startswith(
-        ("total", "count")
-    )
-    return whole and (all(1900 <= value <= 2100 for value in values) or name == "year")
+    if name.startswith(("total", "count")) or not all(isinstance(each, int) for each in values):
+        return False
+    return name == "year" or all(1900 <= value <= 2100 for value in values)
 
 
 def _check_labels(

@@ -6,6 +6,7 @@ from typing import Any
 
 NEW_SLIDE = "\ue000new slide\ue000"
 
+_DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
 _SLIDE_MARK = (
     '<sp xmlns="{0}" xmlns:a="{1}"><nvSpPr><cNvPr id="0" name=""/><cNvSpPr/><nvPr/></nvSpPr>'
     f"<spPr/><txBody><a:p><a:r><a:t>{NEW_SLIDE}</a:t></a:r></a:p></txBody></sp>"
@@ -26,7 +27,7 @@ def mark(source: zipfile.ZipFile, target: zipfile.ZipFile) -> list[str]:
             root = etree.fromstring(data, parser)
             _mark_scripts(root)
             for shapes in root.iterfind("{*}cSld/{*}spTree"):
-                spaces = etree.QName(shapes).namespace, root.nsmap.get("a")
+                spaces = etree.QName(shapes).namespace, root.nsmap.get("a", _DRAWING)
                 shapes.insert(0, etree.fromstring(_SLIDE_MARK.format(*spaces)))
             data = etree.tostring(root)
         elif _MARGINS.fullmatch(name):

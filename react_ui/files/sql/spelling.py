@@ -1,6 +1,7 @@
 """Parses a query, and finds the tables and columns that it means, however it spells them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import sqlglot
 from sqlglot import Token, TokenType, exp
@@ -53,6 +54,9 @@ def _respelt(sql: str, tables: Sequence[Table]) -> str:
     words = [source[token.start : token.end + 1] for token in tokens]
     lowered = [" ".join(word.lower().split()) for word in words]
     known = _spellings([column for table in tables for column in table.columns])
+    for word, following in pairwise(lowered):  # a name that the query gives is left as it is
+        if word == "as" and following not in known.values():
+            known.pop(name_key(following), None)
     own = {
         name_key(word) for at, word in enumerate(words) if lowered[at + 1 : at + 3] == ["as", "("]
     }
@@ -158,18 +162,12 @@ def _resolve_quotes(query: Query) -> None:
         text, parent = node.name, node.parent
         name = known.get(text.lower()) or known.get(name_key(text))
         if isinstance(node, exp.Literal):
-            if (
-                name
-                and node.is_string
-                and isinstance(parent, exp.AggFunc)
-                and node.arg_key == "this"
-            ):
+            summed = isinstance(parent, exp.AggFunc) and node.arg_key == "this"
+            if name and node.is_string and summed:
                 node.replace(exp.column(name))
         elif node.this.args.get("quoted") and text.lower() not in aliases:
             compared = isinstance(parent, exp.Predicate) and node.arg_key != "this"
-            is_value = not node.args.get("table") and (
-                compared or node.arg_key in ("true", "default")
-            )
+            is_value = (compared or node.arg_key in ("true", "default")) and not node.text("table")
             if is_value and text.lower() not in known:
                 node.replace(exp.Literal.string(text))
             elif name:

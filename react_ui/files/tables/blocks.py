@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from itertools import compress, groupby, pairwise
 
-from react_ui.files.tables.grid import Cells, Grid
+from react_ui.files.tables.grid import Cells, Grid, used_rows
 from react_ui.files.tables.kinds import (
     SAMPLE_ROWS,
     Rows,
@@ -54,16 +54,12 @@ def _side_by_side(grid: Grid) -> list[Grid]:
             tables[-1] = tables[-1] + strip
         else:
             tables.append(strip)
-    return [grid.part(each, _used_rows(each)) for each in tables] if tables[1:] else []
-
-
-def _used_rows(columns: list[Cells]) -> list[bool]:
-    return list(map(any, zip(*(cells.values for cells in columns), strict=True)))
+    return [grid.part(each, used_rows(each)) for each in tables] if tables[1:] else []
 
 
 def _continues(left: list[Cells], right: list[Cells]) -> bool:
     """Whether a blank column only spaces out one table: the rows agree, and one side names them."""
-    lefts, rights = ([i for i, used in enumerate(_used_rows(s)) if used] for s in (left, right))
+    lefts, rights = ([i for i, used in enumerate(used_rows(s)) if used] for s in (left, right))
     sample = [[cells.values[index] for cells in right] for index in rights[1:SAMPLE_ROWS]]
     values = value_columns(sample)
     beyond = [index for index in set(rights).difference(lefts) if index > lefts[0]]

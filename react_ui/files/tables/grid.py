@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress, islice, pairwise
-from operator import sub
+from operator import itemgetter, sub
 from typing import TypeVar
 
 from react_ui.errors import InputError
@@ -19,7 +19,7 @@ Row = tuple[int, list[str]]  # where a person would find it, and its cells
 Spot = tuple[int, int]  # a row's number and a cell's position in it
 
 SECTION = -1  # the position of the column that is made of the headings between rows
-_BATCH_ROWS = 5_000
+_BATCH_ROWS = 500  # few enough to stay in the processor's cache
 
 
 @dataclass
@@ -88,6 +88,7 @@ class Grid:
     decisions: Mapping[int, bool] = field(default_factory=dict)  # the user's: left out or not
     verdicts: dict[int, tuple[Verdict, dict[int, str]]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # notes on guesses that could change a result
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -136,7 +137,10 @@ class Grid:
             self.verdicts[number] = verdict, texts
             if verdict.left_out:
                 dropped.add(index)
-        if indexes := sorted(dropped):
+        self.drop(sorted(dropped))
+
+    def drop(self, indexes: list[int]) -> None:
+        if indexes:
             self.numbers = array("L", _without(list(self.numbers), indexes))
             for cells in self.columns:
                 cells.drop(indexes)
@@ -144,9 +148,10 @@ class Grid:
 
 def read_grid(sheet: Sheet) -> Grid:
     grid = Grid(sheet, [], array("L"))
-    rows = (row for row in sheet.rows if "".join(row[1]).strip())
     last = 0
-    while batch := list(islice(rows, _BATCH_ROWS)):
+    while read := list(islice(sheet.rows, _BATCH_ROWS)):
+        if not (batch := list(compress(read, map(any, map(itemgetter(1), read))))):
+            continue
         numbers, records = zip(*batch, strict=True)
         widths = set(map(len, records))
         if max(widths) > MAX_COLUMNS:
@@ -163,7 +168,13 @@ def read_grid(sheet: Sheet) -> Grid:
             column.extend(values)
     for column in grid.columns:
         column.tidy()
+    if all("" in column.distinct for column in grid.columns):  # tidying may have emptied a row
+        grid.drop([index for index, used in enumerate(used_rows(grid.columns)) if not used])
     return grid
+
+
+def used_rows(columns: list[Cells]) -> list[bool]:
+    return list(map(any, zip(*(cells.values for cells in columns), strict=True)))
 
 
 def _without(values: list[T], indexes: list[int]) -> list[T]:

@@ -13,6 +13,7 @@ Kind = Literal["number", "date", "word", "missing"]
 Rows = Sequence[list[str]]
 
 SAMPLE_ROWS = 20
+HEAD_ROWS = 80  # enough to reach well past any title
 YEAR = re.compile(r"(?:19|20)\d\d")
 
 

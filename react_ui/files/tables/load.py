@@ -102,9 +102,9 @@ def _find_data(grid: Grid, block: int, decisions: Mapping[str, bool]) -> None:
     if grid.sheet.header:
         for cells, heading in zip(grid.columns, grid.sheet.header, strict=True):
             cells.heading = tidy(heading)
+        judge_totals(grid)
     else:
         lay_out(grid)
-    judge_totals(grid)
     undecided = map(grid.index, grid.decisions.keys() - grid.verdicts.keys())
     grid.judge({index: Verdict("not data") for index in undecided if index is not None})
 

@@ -40,7 +40,7 @@ def verdict_notes(grid: Grid) -> tuple[tuple[str, ...], tuple[str, ...]]:
     alike: dict[Verdict, list[int]] = {}
     for number, (verdict, _) in sorted(grid.verdicts.items()):
         alike.setdefault(verdict, []).append(number)
-    doubts, settled = [], []
+    doubts, settled = [*grid.doubts], []
     for verdict, (number, *others) in alike.items():
         text = quoted(" ".join(t for at, t in grid.verdicts[number][1].items() if at != SECTION))
         rows = f"{grid.sheet.place} {number} ({text})" + f" and {len(others)} more" * bool(others)

@@ -9,14 +9,14 @@ import re
 import statistics
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, filterfalse, pairwise
 
 from react_ui.files.content import Verdict
 from react_ui.files.dates import clock_seconds
 from react_ui.files.numbers import PLAIN_NUMBER
 from react_ui.files.tables.grid import SECTION, Cells, Grid
-from react_ui.files.tables.kinds import SAMPLE_ROWS, kind_of, value_columns
+from react_ui.files.tables.kinds import HEAD_ROWS, SAMPLE_ROWS, is_value, kind_of, value_columns
 
 Amounts = list[float | None]
 Span = Sequence[int]
@@ -40,7 +40,7 @@ def judge_totals(grid: Grid) -> None:
 class _Search:
     def __init__(self, grid: Grid) -> None:
         self.grid, self.count = grid, len(grid)
-        kinds = value_columns(grid.rows(0, 4 * SAMPLE_ROWS))
+        kinds = value_columns(grid.rows(0, HEAD_ROWS))
         self.numeric = [c for at, c in enumerate(grid.columns) if kinds.get(at) == "number"]
         self.labels = [c for c in grid.columns if c not in self.numeric and c.position != SECTION]
         self.is_long = self.count > _ROWS_SEARCHED_IN_FULL
@@ -54,7 +54,7 @@ class _Search:
         self._by_formula()
         if self.is_long:  # only the columns that a possible total has a number in are read
             suspects = [*self.words, *[self.count - 1] * self._end_stands_out()]
-            self.numeric = [c for c in self.numeric if any(c.values[i] for i in suspects)]
+            self.numeric = [c for c in self.numeric if any(is_value(c.values[i]) for i in suspects)]
         if self.numeric:
             self.amounts = [_amounts(cells, self.grid.sheet.separator) for cells in self.numeric]
             self._nested()
@@ -105,11 +105,12 @@ class _Search:
                     return
 
     def _subtotals(self) -> None:
-        """Rows that look unlike their neighbours, and add up the group above or below them."""
+        """Rows that add up the group above or below them."""
         marked = set(self.words)
         if not self.is_long:
             sparse = [cells.values for cells in self.labels if "" in cells.distinct]
             marked |= {i for v in sparse for i in range(1, self.count) if v[i - 1] and not v[i]}
+            marked.update(*map(_running_totals, self.amounts))
         candidates = sorted(each for each in marked if self.points.get(each, 0) < _LEFT_OUT)
         start, tried, left_out = 0, 0, self._left_out()
         for index, following in pairwise([*candidates, self.count]):
@@ -122,7 +123,9 @@ class _Search:
                     continue
                 span_rows = list(filterfalse(left_out.__contains__, span))
                 if (score := self._arithmetic(index, span_rows)) is not None:
-                    score += (index == self.count - 1) + self._appearance(index, span_rows)
+                    signs = (index == self.count - 1) + self._appearance(index, span_rows)
+                    # In the middle of a table, a row that looks like data needs sure arithmetic.
+                    score = score + signs if signs or score >= _SURE else min(score, _DOUBTFUL)
                     self._award(index, score, span_rows)
             if self.points.get(index, 0) >= _LEFT_OUT:
                 start = index + 1
@@ -170,7 +173,10 @@ class _Search:
 
     def _unexplained(self) -> None:
         """A row that looks like a total but does not add up may be a stale one, or may be data."""
-        for index in [each for each in self.words if self.points.get(each, 0) < _LEFT_OUT]:
+        unexplained = self.words.keys() - self._left_out()
+        if len(unexplained) > max(3, len(self.words) / 2):  # so the others add up by chance
+            self.points |= dict.fromkeys(self.words.keys() - unexplained, _DOUBTFUL)
+        for index in unexplained:
             near = [each for each in range(max(0, index - 3), index) if each not in self.words]
             odd = self._is_odd(index, near)
             bare = sum(bool(cells.values[index]) for cells in self.labels) < 2
@@ -295,6 +301,17 @@ def _agreement(
 
 def _same(one: float, other: float, rounding: float = 0) -> bool:
     return math.isclose(one, other, rel_tol=1e-9, abs_tol=rounding + 1e-9)
+
+
+def _running_totals(values: Amounts) -> Iterator[int]:
+    """The rows that equal the sum of several since the last such row."""
+    total, count = 0.0, 0
+    for index, value in enumerate(values):
+        if value and count > 1 and _same(value, total):
+            yield index
+            total, count = 0.0, 0
+        else:
+            total, count = total + (value or 0), count + 1
 
 
 def _nest(values: Amounts, rows: list[int], levels: int) -> dict[int, Span] | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from react_ui.files.content import Document, Passage
 from react_ui.files.documents.parts import PART_BYTES, overview, parts_of, size_of
@@ -21,10 +22,7 @@ _NO_SUBJECT = (
 
 
 def _search_documents(query: str, context: ToolContext) -> ToolResult:
-    """Finds the passages of the attached documents that best match some keywords.
-
-    To summarise, search for "summary".
-    """
+    """Finds the passages of the attached documents that best match some keywords, or "summary"."""
     held = [(each.name, each.content.value) for each in context.files]
     documents = [(name, content) for name, content in held if isinstance(content, Document)]
     if not documents:
@@ -36,16 +34,20 @@ def _search_documents(query: str, context: ToolContext) -> ToolResult:
     rest, meant = set(terms(_PLACE.sub("", query))) - set(terms(_NO_SUBJECT)), documents
     if named := [each for each in documents if each[0].casefold() in query.casefold()]:
         rest, meant = rest.difference(*(terms(name) for name, _ in named)), named
+    if re.search("summar|overview", query, re.IGNORECASE):  # as in "summary of the sales policy"
+        titles = [f"{name} {d.passages[0].heading or d.passages[0].text[:80]}" for name, d in meant]
+        rest = rest.difference(*map(terms, titles))
     if not rest:
-        return _at(meant[-1:], place[1].lower(), int(place[2])) if place else _overview(meant, "")
+        return _at(meant[-1:], place[1].lower(), int(place[2])) if place else _overview(meant)
     if keys := search(query, [document for _, document in documents], context.cancelled):
         return _reply(documents, keys)
-    return _overview(meant, "No passage has those words. ")
+    outline = _overview(meant, PART_BYTES * 2 // 3)
+    return replace(outline, text=f"No passage has those words. Try other words.\n{outline.text}")
 
 
-def _fit_whole(documents: Documents) -> bool:
+def _fit_whole(documents: Documents, room: int = PART_BYTES) -> bool:
     passages = [each for _, document in documents for each in document.passages[:200]]
-    return sum(map(size_of, passages)) <= PART_BYTES
+    return sum(map(size_of, passages)) <= room
 
 
 def _everything(documents: Documents) -> list[Key]:
@@ -77,22 +79,23 @@ def _at(documents: Documents, unit: str, number: int) -> ToolResult:
     return _reply(documents, shown, f"{unit.capitalize()} {number} of {count}.")
 
 
-def _overview(documents: Documents, opening: str) -> ToolResult:
-    if _fit_whole(documents):
-        return _reply(documents, _everything(documents), opening.strip())
-    lines, sources = [], []
-    for name, document in documents:
-        read = overview(document, (PART_BYTES - 200) // len(documents))
+def _overview(documents: Documents, room: int = PART_BYTES) -> ToolResult:
+    short = [each for each in documents if _fit_whole([each], room // len(documents))]
+    whole = _reply(short, _everything(short))
+    lines, sources = [whole.text] if short else [], list(whole.sources)
+    for name, document in (each for each in documents if each not in short):
+        read = overview(document, (room - 200) // len(documents))
         lines.append(f"This is not all of {shorten(name, 80)}, only {read.covers}:")
         for part, each in read.excerpts:
             place = ", ".join(filter(None, (f"part {part}", _place(each, document))))
             lines.append(f"[{place}] {each.text}")
         sources.append(Source(title=f"{name}: {read.covers}"))
-    lines.append(
-        'To read one part in full, search for "part 1", "part 2" and so on.'
-        " A summary must say that it rests on excerpts."
-    )
-    return ToolResult(opening + "\n".join(lines), sources=tuple(sources))
+    if len(short) < len(documents):
+        lines.append(
+            'To read one part in full, search for "part 1", "part 2" and so on.'
+            " A summary must say that it rests on excerpts."
+        )
+    return ToolResult("\n".join(lines), sources=tuple(sources))
 
 
 def _reply(documents: Documents, keys: list[Key], title: str = "") -> ToolResult:

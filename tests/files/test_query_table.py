@@ -28,6 +28,7 @@ def race(tmp_path_factory):
         ("SELECT COUNT(*) FROM t_203_77;", "4"),
         ('SELECT COUNT(*) FROM "203-77"', "4"),
         ("SELECT COUNT(*) FROM 203-77.csv", "4"),
+        ("SELECT COUNT(*) FROM table_t_203_77", "4"),
         ("SELECT COUNT(*) -- it's all", "4"),
         ('SELECT SUM("Unit Price ($)") FROM t_203_77 WHERE pos IN (1, 2)', "0.3"),
         ("SELECT AVG([Unit Price]) FROM t_203_77", "416.7667"),

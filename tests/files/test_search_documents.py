@@ -122,8 +122,8 @@ def test_with_no_match_it_says_so_and_outlines_each_document(tmp_path):
     text = find(
         "zebra", attached(tmp_path, report(9), "a.md"), attached(tmp_path, "Hi.", "b.md")
     ).text
-    assert text.startswith("No passage has those words. Try other words.\nFrom b.md:\nHi.\n")
-    assert "This is not all of a.md" in text
+    assert text.startswith("No passage has those words.")
+    assert "From b.md:\nHi.\nThis is not all of a.md" in text
 
 
 def test_an_overview_of_a_long_document_stays_short_and_reaches_its_end(tmp_path):

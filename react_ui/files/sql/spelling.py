@@ -117,7 +117,9 @@ def _table(text: str, tables: Sequence[Table]) -> Table | None:
     exact = [table for table in tables if table.name == text.lower()]
     as_written = [table for table in tables if text in table.aliases]
     alike = [table for table in tables if key in map(name_key, (table.name, *table.aliases))]
-    return next(iter(exact + as_written + alike), None) if key else None
+    worded = [table for table in tables if key == name_key(f"table {table.name}")]
+    worded += [table for table in tables if key == name_key(f"{table.name} table")]
+    return next(iter(exact + as_written + alike + worded), None) if key else None
 
 
 def _with_tables(tree: exp.Expr, tables: Sequence[Table]) -> Query:

@@ -15,6 +15,7 @@ from react_ui.tools.tool import ToolContext, ToolError, ToolResult, make_tool
 Documents = Sequence[tuple[str, Document]]
 
 _PLACE = re.compile(r"\b(part|page|slide) (\d{1,6})\b", re.IGNORECASE)
+_SUMMARISE = "Now write the summary from these excerpts, and say that it rests on excerpts."
 _NO_SUBJECT = (
     "all summary summarise summarize overview main key points topics ideas content about"
     " document text file whole entire full read please"
@@ -38,11 +39,15 @@ def _search_documents(query: str, context: ToolContext) -> ToolResult:
         titles = [f"{name} {d.passages[0].heading or d.passages[0].text[:80]}" for name, d in meant]
         rest = rest.difference(*map(terms, titles))
     if not rest:
-        return _at(meant[-1:], place[1].lower(), int(place[2])) if place else _overview(meant)
+        return (
+            _at(meant[-1:], place[1].lower(), int(place[2]))
+            if place
+            else _overview(meant, _SUMMARISE)
+        )
     if keys := search(query, [document for _, document in documents], context.cancelled):
         return _reply(documents, keys)
-    outline = _overview(meant, PART_BYTES * 2 // 3)
-    return replace(outline, text=f"No passage has those words. Try other words.\n{outline.text}")
+    outline = _overview(meant, "Try other words, or answer from this.", PART_BYTES * 2 // 3)
+    return replace(outline, text=f"No passage has those words.\n{outline.text}")
 
 
 def _fit_whole(documents: Documents, room: int = PART_BYTES) -> bool:
@@ -79,7 +84,7 @@ def _at(documents: Documents, unit: str, number: int) -> ToolResult:
     return _reply(documents, shown, f"{unit.capitalize()} {number} of {count}.")
 
 
-def _overview(documents: Documents, room: int = PART_BYTES) -> ToolResult:
+def _overview(documents: Documents, ending: str, room: int = PART_BYTES) -> ToolResult:
     short = [each for each in documents if _fit_whole([each], room // len(documents))]
     whole = _reply(short, _everything(short))
     lines, sources = [whole.text] if short else [], list(whole.sources)
@@ -90,11 +95,9 @@ def _overview(documents: Documents, room: int = PART_BYTES) -> ToolResult:
             place = ", ".join(filter(None, (f"part {part}", _place(each, document))))
             lines.append(f"[{place}] {each.text}")
         sources.append(Source(title=f"{name}: {read.covers}"))
-    if len(short) < len(documents):
-        lines.append(
-            'To read one part in full, search for "part 1", "part 2" and so on.'
-            " A summary must say that it rests on excerpts."
-        )
+    if len(short) < len(documents):  # a small model does what the last line says
+        lines.insert(0, 'A search for "part 1", "part 2" and so on gives that part in full.')
+        lines.append(ending)
     return ToolResult("\n".join(lines), sources=tuple(sources))
 
 

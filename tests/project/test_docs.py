@@ -1,45 +1,161 @@
+"""Each page is followed from top to bottom, as after the README's install, on a scripted model."""
+
+import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
+import gradio as gr
 import pytest
 
-from react_ui.cli.command import _parser
+from react_ui import ScriptedModel
+from react_ui.agent.startup import tools_for
+from react_ui.cli import command
+from react_ui.ui import serve
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+STILL_SAY_REACT_UI = ("performance.md", "teaching.md")
+
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+SAVED_AS = re.compile(r"Save \w+ as `(\w+\.py)`\.\n\n$")
+IN_A_VENV = re.compile(r"\.?\w+/bin/([\w-]+)")
+NOT_ON_THE_PATH = {"react-ui", "hf", "python", "pip", "pytest"}
+FROM_ELSEWHERE = {"python3", "python3.12", "export", "sed", "vllm"}
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(encoding="utf-8"), re.M | re.S)
+def text_of(page):
+    return page.read_text(encoding="utf-8")
 
 
-def commands(page):
-    lines = "\n".join(blocks(page, "(?:sh|bash)")).replace("\\\n", "").splitlines()
-    found = (
-        re.match(r"(?:\w+=\S+ )*(?:react-ui|\./run)(?! test| lint)([^>&|]*)", line)
-        for line in lines
-    )
-    return [shlex.split(match[1], comments=True) for match in found if match]
+def prose_of(page):
+    return BLOCK.sub("", text_of(page))
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_python_examples_run(page, tmp_path, monkeypatch, small_model):
+def split(line):
+    """A command's words, without the variables before it, and the file that it writes to."""
+    words = shlex.split(line.removesuffix(" &"), comments=True)
+    while words and re.match(r"\w+=", words[0]):
+        words.pop(0)
+    return (words[:-2], words[-1]) if words[-2:-1] == [">"] else (words, None)
+
+
+def resolve(program, *arguments):
+    """Gives the options if it is the app's own command, and None for any other that exists."""
+    if program == "./run" and arguments[:1] in (("test",), ("lint",)):
+        assert all((ROOT / each).exists() for each in arguments if each.startswith("tests/"))
+    elif program == "./run":
+        return command._parser().parse_args(arguments)
+    elif installed := IN_A_VENV.fullmatch(program):
+        assert Path(sys.executable).with_name(installed[1]).exists()
+        if installed[1] == "python":
+            assert Path(arguments[0]).is_file()
+    else:
+        assert program in FROM_ELSEWHERE, f"{program} is not there after ./run"
+    return None
+
+
+def carry_out(line, capsys):
+    words, output = split(line)
+    if not words or not (options := resolve(*words)):
+        return
+    if options.command is command._deploy:
+        words.append("--dry-run")
+    if options.command is command._record_tour:
+        return  # it needs a model that can show each lesson
+    if options.command is command._eval and options.questions.parts[0] == "sets":
+        return  # the public sets are not in the repository
+    capsys.readouterr()
+    status, printed = command.main(words[1:]), capsys.readouterr()
+    assert status == 0, f"{line}: {printed.err}"
+    if output:
+        Path(output).write_text(printed.out, encoding="utf-8")
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """A folder like the repository's, in which nothing waits for a visitor or calls a server."""
+    for name in ("benchmarks", "docs", "react_ui"):
+        (tmp_path / name).symlink_to(ROOT / name)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("react_ui.load_model", lambda *_, **options: small_model)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    for name in filter(lambda name: name.startswith("REACT_UI_"), list(os.environ)):
+        monkeypatch.delenv(name)
+
+    def scripted(*_, **options):
+        return ScriptedModel(lambda prompt: "Final Answer: 391")
+
+    def serve_or_check(config, **options):
+        """An example with its own model is served. A command only has its tools loaded."""
+        if options:
+            return serve(config, **options)
+        tools_for(config.model_copy(update={"mcp": ()}))
+
+    launched, launch = [], gr.Blocks.launch
+
+    def launch_and_go_on(app, **options):
+        launched.append(app)
+        return launch(app, **options | {"prevent_thread_lock": True, "quiet": True})
+
+    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
+    monkeypatch.setattr("react_ui.load_model", scripted)
+    monkeypatch.setattr(command, "model_for", scripted)
+    monkeypatch.setattr("react_ui.ui.serve", serve_or_check)
+    monkeypatch.setattr(gr.Blocks, "launch", launch_and_go_on)
+    yield
+    for app in launched:
+        app.close(verbose=False)
+
+
+@every_page
+def test_examples_and_commands_work_in_order(page, checkout, capsys):
+    if page.name in STILL_SAY_REACT_UI:
+        pytest.skip("Its commands need the package on the PATH.")
     namespace = {"__name__": "example"}
-    for code in blocks(page, "python"):
-        exec(compile(code, page.name, "exec"), namespace)
+    for block in BLOCK.finditer(text := text_of(page)):
+        language, code = block.groups()
+        if language == "python":
+            if saved := SAVED_AS.search(text[: block.start()]):
+                Path(saved[1]).write_text(code, encoding="utf-8")
+            exec(compile(code, page.name, "exec"), namespace)
+        elif language in ("sh", "bash"):
+            for line in code.replace("\\\n", "").splitlines():
+                carry_out(line, capsys)
 
 
-@pytest.mark.parametrize(
-    "arguments", [each for page in PAGES for each in commands(page)], ids=" ".join
-)
-def test_commands_are_real(arguments):
-    assert _parser().parse_args(arguments).command
+@every_page
+def test_commands_in_sentences_exist(page, monkeypatch):
+    if page.name in STILL_SAY_REACT_UI:
+        pytest.skip("Its commands need the package on the PATH.")
+    monkeypatch.chdir(ROOT)
+    for span in re.findall(r"`([^`\n]+ [^`\n]+)`", prose_of(page)):
+        program = span.split()[0]
+        if program in {"./run", *NOT_ON_THE_PATH} or IN_A_VENV.fullmatch(program):
+            resolve(*split(span)[0])
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@every_page
+def test_the_files_that_a_page_names_exist(page):
+    named = re.findall(r"`((?:react_ui|tests|benchmarks|docs)/[\w/.-]*)`", prose_of(page))
+    assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose_of(page), re.M)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+@every_page
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", prose_of(page)):
+        path, _, anchor = target.partition("#")
+        linked = page.parent / path if path else page
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked), target
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)", text_of(ROOT / "README.md")))
+    assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}

@@ -1,6 +1,20 @@
 """The failures whose messages are fit to show to a person."""
 
+from typing import Literal
+
 from pydantic import ValidationError
+
+FailureCode = Literal[
+    "model_error",  # the model, or its server, failed in a way that has no code of its own
+    "model_absent",  # its server is down or lacks it
+    "not_loaded",
+    "too_long",  # the prompt leaves no room for a reply
+    "empty_reply",
+    "only_reasoning",  # it reasoned, then stopped with no reply
+    "reasoning_too_long",  # it used all of its tokens on reasoning
+    "lost_touch",  # a tab's copy of the run is all that is left
+    "app_error",
+]
 
 
 class InputError(ValueError):
@@ -9,6 +23,12 @@ class InputError(ValueError):
 
 class ModelError(RuntimeError):
     """The model cannot load or go on. The message says what to do, and is fit to show."""
+
+    code: FailureCode = "model_error"
+
+    def __init__(self, message: str, code: FailureCode | None = None) -> None:
+        super().__init__(message)
+        self.code = code or self.code
 
 
 def explain_invalid(error: ValidationError) -> str:

@@ -2,15 +2,31 @@
 
 import json
 import os
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+from pydantic import Field, InstanceOf, JsonValue, ValidationError, computed_field, model_validator
 from pydantic_core import from_json, to_json
 
-from react_ui.errors import InputError, explain_invalid
+from react_ui.errors import FailureCode, InputError, explain_invalid
 from react_ui.settings import Settings
+from react_ui.step import Pending, Returned, State, Step, WithAction, Writing
+from react_ui.values import Author, Picture, Source, Unsaved, Value
+
+# A run's parts can be imported along with it.
+__all__ = [
+    "Attachment",
+    "Failure",
+    "Picture",
+    "Quote",
+    "Run",
+    "Source",
+    "Step",
+    "Summary",
+    "Unsaved",
+]
 
 FORMAT = "react-ui-run"
 FORMAT_VERSION = 2  # each version so far only adds to the one before, so all are read alike
@@ -22,57 +38,14 @@ _CIRCLES_BEFORE_ANSWERING = 2
 Force = Literal["step_limit", "stuck"]  # why the app allowed nothing but an answer
 Outcome = Literal["answered", "cut_off", Force, "stopped", "failed"]
 Caution = Literal["cut_off", Force, "tools_failed"]
-Author = Literal["model", "tool", "app", "visitor"]
-Notice = Literal[
-    "no_grammar",  # the server could not hold the turn to the format
-    "reasoning_cut",  # the reasoning reached its budget, and the app ended it
-    "calls_left_out",  # the turn made several calls, and only the first was taken up
-]
-Status = Literal[
-    "writing",  # the model has not finished its turn
-    "ready",  # the action is known and its tool has not replied
-    "asking",  # the action would change something, and waits to be allowed
-    "denied",  # it was not allowed, so nothing ran
-    "done",
-    "tool_error",
-    "malformed",  # nothing ran, and the observation says what to fix
-    "repeated",  # the same call as before, so it did not run again
-    "doubted",  # only in format 1: the app sent its answer back for a second look
-    "answered",
-]
 
 
-class Unsaved:
-    """Holds what stays in this process. It is never written, and no file can supply one."""
+@dataclass(frozen=True)
+class Failure:
+    """Why a run could not go on. A saved run holds only the message."""
 
-    def __init__(self, value: Any = None) -> None:
-        self.value = value
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Unsaved)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
-
-class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
-
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
-
-
-class Source(Value):
-    """Where a tool found something: a web page, or a place in a file (no URL)."""
-
-    title: str
-    url: str | None = Field(default=None, pattern=r"^(?i)https?://")
-
-
-class Picture(Value):
-    media_type: Literal["image/png", "image/jpeg", "image/webp", "image/svg+xml"]
-    base64: str = Field(pattern=r"^[A-Za-z0-9+/=]*$", repr=False)
-    caption: str
+    message: str
+    code: FailureCode | None = field(default=None, compare=False)
 
 
 class Attachment(Value):
@@ -87,43 +60,6 @@ class Quote(Value):
 
     text: str
     source: Literal["question", "result", "edited_result"]
-
-
-class Step(Value):
-    """One turn of the model and what came of it. The turn that answers has no tool."""
-
-    status: Status = "writing"
-    prompt: str = Field(default="", repr=False)  # exactly what the model was given
-    # Only in format 1: the second prompt of a thought that went on with no tools in view.
-    working_prompt: str = Field(default="", repr=False, exclude_if=lambda prompt: not prompt)
-    reasoning: str = ""  # what a model that reasons wrote first; later prompts leave it out
-    text: str = ""  # exactly what the model wrote after that
-    thought: str = ""  # the reasoning, then the remark
-    draft: str = ""  # the action as written so far, while the status is "writing"
-    tool: str | None = None
-    arguments: dict[str, JsonValue] = Field(default_factory=dict)
-    observation: str | None = None
-    answer: str | None = None
-    action_by: Author = "model"
-    observation_by: Author = "tool"
-    allowed: bool = False  # the user was asked, and allowed it; a record, never a permission
-    must_answer: bool = False  # the app allowed no action on this turn
-    cut_off: bool = False  # the turn reached its token limit, or its thought went in circles
-    clipped: bool = False  # the model was shown only the start and end of the observation
-    notices: tuple[Notice, ...] = ()
-    sources: tuple[Source, ...] = ()
-    pictures: tuple[Picture, ...] = ()
-    odds: dict[str, float] = Field(default_factory=dict)  # by tool name; "" is answering now
-    tokens: int = 0  # written by the model
-    scratchpad_tokens: int = 0  # the scratchpad's size once this step was in it
-    model_seconds: float = 0.0
-    tool_seconds: float = 0.0
-    memory: Unsaved = Field(default_factory=Unsaved, exclude=True, repr=False)
-
-    @property
-    def remark(self) -> str:
-        """What the model said before its action or answer, without its reasoning."""
-        return self.thought.removeprefix(self.reasoning).strip()
 
 
 class Summary(Value):
@@ -151,7 +87,22 @@ class Run(Value):
     summaries: tuple[Summary, ...] = ()
     outcome: Outcome | None = None  # None while the run is under way or paused
     answer: str = ""
-    error: str = ""  # why it failed
+    failure: InstanceOf[Failure] | None = Field(default=None, exclude=True)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def error(self) -> str:
+        """Why it failed, as a saved run has it."""
+        return self.failure.message if self.failure else ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _failure_from_error(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("error"), str):
+            given = dict(given)
+            error = given.pop("error")
+            given["failure"] = Failure(error) if error else None
+        return given
 
     @model_validator(mode="after")
     def _summaries_follow_steps(self) -> Self:
@@ -164,10 +115,19 @@ class Run(Value):
         return tuple(picture for step in self.steps for picture in step.pictures)
 
     @property
+    def last_state(self) -> State | None:
+        return self.steps[-1].state if self.steps else None
+
+    @property
+    def unanswered_request(self) -> Pending | None:
+        """An action that needs permission and has had no reply, even if the run has since ended."""
+        last = self.last_state
+        return last if isinstance(last, Pending) and last.status == "asking" else None
+
+    @property
     def asking(self) -> Step | None:
         """The step that waits to be allowed or denied, if one does."""
-        waits = self.outcome is None and self.steps and self.steps[-1].status == "asking"
-        return self.steps[-1] if waits else None
+        return self.steps[-1] if self.outcome is None and self.unanswered_request else None
 
     @property
     def cautions(self) -> tuple[Caution, ...]:
@@ -197,30 +157,49 @@ class Run(Value):
     def with_last(self, **changes: Any) -> Self:
         return self.but(steps=(*self.steps[:-1], self.steps[-1].but(**changes)))
 
+    def without_unfinished_turn(self) -> Self:
+        return self.but(steps=self.steps[:-1]) if isinstance(self.last_state, Writing) else self
+
+    def allowed(self) -> Self:
+        """The last step's action has been allowed, and is about to run."""
+        last = self.last_state
+        assert isinstance(last, Pending), "no action is waiting"
+        return self.with_last(state=last.but(status="ready", allowed=True))
+
+    def failed(self, code: FailureCode, message: str) -> Self:
+        return self.but(outcome="failed", failure=Failure(message, code))
+
     def stopped(self) -> Self:
         return self if self.outcome else self.but(outcome="stopped")
 
     def with_action(self, index: int, tool: str, arguments: dict[str, JsonValue]) -> Self:
         """A fork in which `steps[index]` takes another action. `Agent.resume` runs it on."""
-        written = {"prompt", "working_prompt", "reasoning", "text", "thought"}
-        return self._until(index).with_last(
-            **dict(Step(**self.steps[index].model_dump(include=written)))
-            | {"status": "ready", "tool": tool, "arguments": arguments, "action_by": "visitor"}
+        old = self.steps[index]
+        new = Step(
+            state=Pending(status="ready", tool=tool, arguments=arguments, action_by="visitor"),
+            prompt=old.prompt,
+            working_prompt=old.working_prompt,
+            reasoning=old.reasoning,
+            text=old.text,
+            thought=old.thought,
         )
+        fork = self._until(index)
+        return fork.but(steps=(*fork.steps[:-1], new))
 
     def with_observation(self, index: int, observation: str) -> Self:
         """A fork in which the tool of `steps[index]` gave another result."""
-        if self.steps[index].tool is None:
+        old = self.steps[index]
+        if not isinstance(old.state, WithAction):
             raise InputError(f"Step {index + 1} used no tool, so it has no result to change.")
-        return self._until(index).with_last(
+        edited = Returned(
+            **old.state.action,
             status="done",
             observation=observation,
             observation_by="visitor",
-            clipped=False,
-            sources=(),
-            pictures=(),
-            scratchpad_tokens=0,
+            tool_seconds=old.tool_seconds,
+            memory=old.memory,
         )
+        return self._until(index).with_last(state=edited, scratchpad_tokens=0)
 
     def _until(self, index: int) -> Self:
         index = range(len(self.steps))[index]
@@ -229,7 +208,7 @@ class Run(Value):
             summaries=tuple(each for each in self.summaries if each.replaces < index),
             outcome=None,
             answer="",
-            error="",
+            failure=None,
         )
 
     def to_json(self) -> str:

@@ -19,6 +19,7 @@ from react_ui.profiles import profile_for
 from react_ui.prompt.scratchpad import Scratchpad
 from react_ui.run import Attachment, Run
 from react_ui.settings import DialectName, Settings, check_question, make_settings
+from react_ui.step import Pending
 from react_ui.tools.builtin import default_tools, with_file_tools
 from react_ui.tools.tool import Tool
 
@@ -78,19 +79,18 @@ class Agent:
         """
         allow = allow if run.asking else None
         tools = self._offered(run, history)
-        if run.steps and run.steps[-1].status == "writing":
-            run = run.but(steps=run.steps[:-1])
+        run = run.without_unfinished_turn()
         if run.outcome not in (None, "stopped", "failed"):
             yield Finished(run)
             return
-        run = run.but(model=self.model.name, tools=tuple(tools), outcome=None, error="")
+        run = run.but(model=self.model.name, tools=tuple(tools), outcome=None, failure=None)
         run = run.but(today=run.today or run.settings.today())
         try:
             pad = Scratchpad(self.model, tools, run, history)
             run = run.but(scratchpad_limit=pad.limit)
             while run.outcome is None:
-                if run.steps and run.steps[-1].status in ("ready", "asking"):
-                    work, allow = act(run, history, pad, tools, allow), None
+                if isinstance(state := run.last_state, Pending):
+                    work, allow = act(state, run, history, pad, tools, allow), None
                 elif summary_due(run, pad, self.model):
                     work = summarise(run, pad, self.model, self.summarizer)
                 else:
@@ -105,7 +105,7 @@ class Agent:
                 if run.asking:
                     return
         except ModelError as error:
-            yield Finished(run.but(outcome="failed", error=str(error)))
+            yield Finished(run.failed(error.code, str(error)))
 
     def warm(self, **settings: Any) -> None:
         """Has the model read the system prompt now, so that the first question need not wait."""

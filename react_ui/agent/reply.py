@@ -1,7 +1,7 @@
 """Gathers what a model writes in one turn, and keeps its reasoning apart from the rest."""
 
 from react_ui.models.protocol import THINK_CLOSE, THINK_OPEN, Chunk, ToolCall
-from react_ui.run import Notice
+from react_ui.step import Notice
 
 
 class Reply:

@@ -17,17 +17,14 @@ from react_ui.prompt import words
 from react_ui.prompt.scratchpad import Scratchpad, request_for
 from react_ui.run import NO_ANSWER, Run, Step
 from react_ui.settings import Settings, whole_characters
+from react_ui.step import Answered, Pending, Refused, Returned, Unusable, Writing
 from react_ui.tools.tool import Tool
 
 _FEWEST_REPLY_TOKENS = 32
 _REPEATED_CHARACTERS = 240
 # A preview reads the whole text, so a long one waits until it has grown by this share.
 _GROWTH_BETWEEN_PREVIEWS = 0.01
-_FIELDS: dict[Literal["thought", "action", "answer"], str] = {
-    "thought": "thought",
-    "action": "draft",
-    "answer": "answer",
-}
+_Part = Literal["thought", "action", "answer"]
 
 
 def think(
@@ -41,7 +38,8 @@ def think(
     if room < _FEWEST_REPLY_TOKENS:
         raise ModelError(
             f"This is too long for the model, which can hold {model.context_tokens:,} tokens."
-            " Shorten the question, or attach the long part as a file."
+            " Shorten the question, or attach the long part as a file.",
+            "too_long",
         )
     reasoning_tokens = min(pad.reasoning_tokens, room // 2)
     request = request_for(run, messages, min(pad.reply_tokens, room - reasoning_tokens))
@@ -53,7 +51,7 @@ def think(
     reply = Reply()
     run = yield from _stream(run, pad, model, request, tools, reply)
     if not reply.text and not reply.calls:  # asked again, it would do the same
-        raise ModelError(_why_no_reply(reply))
+        raise _no_reply(reply)
     reading = (
         read_call(reply.text, reply.calls[0], tools)
         if reply.calls
@@ -70,8 +68,7 @@ def think(
             [reply.text[: reading.end].strip(), *map(write_call, reply.calls[:1])]
         ).strip(),
         thought=reply.thought(reading.thought),
-        draft="",
-        answer=reading.text if isinstance(reading, Answer) else None,
+        state=Writing(answer=reading.text if isinstance(reading, Answer) else None),
         tokens=reply.tokens,
         cut_off=reply.cut_off,
         notices=reply.notices,
@@ -83,19 +80,18 @@ def think(
     if isinstance(reading, Answer) and reading.text != streamed.answer:
         yield Wrote(run, "answer", reading.text.removeprefix(streamed.answer or ""))
     if isinstance(reading, Answer):
-        run = run.with_last(status="answered", scratchpad_tokens=pad.tokens(run))
+        run = run.with_last(state=Answered(answer=reading.text), scratchpad_tokens=pad.tokens(run))
         outcome = force or ("cut_off" if reply.cut_off else "answered")
         yield Finished(run.but(outcome=outcome, answer=reading.text))
     elif force:
-        run = run.with_last(
-            status="malformed", observation_by="app", observation=words.NO_STEPS_LEFT
-        )
+        run = run.with_last(state=Unusable(observation=words.NO_STEPS_LEFT))
         yield Finished(run.but(outcome=force, answer=NO_ANSWER))
     elif isinstance(reading, Action):
-        yield Decided(run.with_last(status="ready", tool=reading.tool, arguments=reading.arguments))
+        ready = Pending(status="ready", tool=reading.tool, arguments=reading.arguments)
+        yield Decided(run.with_last(state=ready))
     else:
-        refused = run.with_last(status="malformed", observation_by="app")
-        yield observed(refused, f"{reading.problem}\n{pad.dialect.format_reminder}", pad)
+        what_to_fix = f"{reading.problem}\n{pad.dialect.format_reminder}"
+        yield observed(run, Unusable(observation=what_to_fix), pad)
 
 
 def _stream(
@@ -114,17 +110,16 @@ def _stream(
             if circle := tools and _end_of_circle(reply.text, len(chunk.text), pad):
                 reply.text = reply.text[:circle]
             if chunk.odds:
-                run = run.with_last(odds=dict(zip(["", *tools], chunk.odds, strict=True)))
+                run = run.with_last(odds=dict(zip([None, *tools], chunk.odds, strict=True)))
             grown = abs(len(reply.text) - previewed) > previewed * _GROWTH_BETWEEN_PREVIEWS
             if grown or circle or reply.cut_off:
                 shown, previewed = pad.dialect.preview(reply.text), len(reply.text)
             before, parts = run, replace(shown, thought=reply.thought(shown.thought))
-            for part, field in _FIELDS.items():
-                old, new = getattr(run.steps[-1], field) or "", getattr(parts, part)
+            for part, old in _parts_of(run.steps[-1]).items():
+                new = getattr(parts, part)
                 # An ending that now looks like half a label was already shown, and stays.
                 if new != old and not (new and old.startswith(new)):
-                    changes = {field: new, "reasoning": reply.reasoning, "tokens": reply.tokens}
-                    run = run.with_last(**changes)
+                    run = _with_parts(run, _parts_of(run.steps[-1]) | {part: new}, reply)
                     yield Wrote(run, part, new.removeprefix(old))
             if run is before:
                 yield Waiting(run, "model", chunk.place)
@@ -134,13 +129,34 @@ def _stream(
     return run
 
 
-def _why_no_reply(reply: Reply) -> str:
+def _parts_of(step: Step) -> dict[_Part, str]:
+    return {"thought": step.thought, "action": step.draft, "answer": step.answer or ""}
+
+
+def _with_parts(run: Run, parts: Mapping[_Part, str], reply: Reply) -> Run:
+    return run.with_last(
+        state=Writing(draft=parts["action"], answer=parts["answer"] or None),
+        thought=parts["thought"],
+        reasoning=reply.reasoning,
+        tokens=reply.tokens,
+    )
+
+
+def _no_reply(reply: Reply) -> ModelError:
     limit = f"Raise the {Settings.model_fields['reasoning_tokens'].title} (reasoning_tokens)"
     if reply.cut_off:
-        return f"The model used all of its tokens on reasoning, and never replied. {limit}."
+        return ModelError(
+            f"The model used all of its tokens on reasoning, and never replied. {limit}.",
+            "reasoning_too_long",
+        )
     if reply.reasoning:
-        return "The model reasoned, and then stopped with no reply. Try again, or another dialect."
-    return "The model's reply was empty. Try again, or check that it is a chat model."
+        return ModelError(
+            "The model reasoned, and then stopped with no reply. Try again, or another dialect.",
+            "only_reasoning",
+        )
+    return ModelError(
+        "The model's reply was empty. Try again, or check that it is a chat model.", "empty_reply"
+    )
 
 
 def _end_of_circle(text: str, new: int, pad: Scratchpad) -> int | None:
@@ -157,7 +173,7 @@ def _end_of_circle(text: str, new: int, pad: Scratchpad) -> int | None:
     return None
 
 
-def observed(run: Run, observation: str, pad: Scratchpad) -> Observed:
-    observation = whole_characters(observation)
-    run = run.with_last(observation=observation, clipped=pad.shown(observation) != observation)
+def observed(run: Run, state: Returned | Refused | Unusable, pad: Scratchpad) -> Observed:
+    text = whole_characters(state.observation)
+    run = run.with_last(state=state.but(observation=text, clipped=pad.shown(text) != text))
     return Observed(run.with_last(scratchpad_tokens=pad.tokens(run)))

@@ -11,7 +11,9 @@ from react_ui.explain.markup import Child, button, join, tag
 from react_ui.explain.numbers import Place
 from react_ui.explain.results import lay_out, plain
 from react_ui.explain.text import anchored, answer_html, traced_input
-from react_ui.run import Author, Picture, Run, Step, Summary
+from react_ui.run import Picture, Run, Step, Summary
+from react_ui.step import Pending, Writing
+from react_ui.values import Author
 
 TROUBLE = ("tool_error", "malformed", "repeated", "doubted")
 _LEAST_ODDS_SHOWN = 0.01
@@ -37,7 +39,8 @@ class StepContext:
 def step_card(step: Step, context: StepContext, places: Sequence[Place]) -> Markup:
     title, detail = wording.headline(step, context.ended)
     kind = "trouble" if step.status in TROUBLE else step.status
-    writing = step.status == "writing"
+    writing = isinstance(step.state, Writing)
+    waiting = step.state if context.waits and isinstance(step.state, Pending) else None
     permission = "Denied" if step.status == "denied" else "Allowed" if step.allowed else None
     notes = [
         tag("span.badge.differs", "First difference") if context.differs else None,
@@ -49,7 +52,7 @@ def step_card(step: Step, context: StepContext, places: Sequence[Place]) -> Mark
     answer = step.answer and answer_html(step.answer, None if writing else places)
     action = [
         _part("Action", step.action_by, _action(step, places)),
-        _request(step, context) if step.status == "asking" and context.waits else None,
+        _request(waiting, context) if waiting and waiting.status == "asking" else None,
         _part("Permission", "visitor", permission),
         _part("Answer", "model", answer),
         _part("Observation", step.observation_by, _observation(step, context)),
@@ -58,7 +61,7 @@ def step_card(step: Step, context: StepContext, places: Sequence[Place]) -> Mark
         action += [_raw(step), tag("div.step-foot", _odds(step), _step_buttons(step, context))]
     notices = [_part("Note", "app", wording.NOTICES[notice]) for notice in step.notices]
     body: list[Child] = [_part("Thought", "model", step.thought), notices, action]
-    if context.waits and step.status == "ready":  # the thought would give the action away
+    if waiting and waiting.status == "ready":  # the thought would give the action away
         title, detail = "Paused before its action", ""
         ask = tag("summary", "What will it do? Guess, then open this.")
         body = [tag("details.guess", ask, tag("div.body", body))]
@@ -188,8 +191,8 @@ def _action(step: Step, places: Sequence[Place]) -> Child:
     return [tag("span.tool", wording.tool_words(step.tool).name), inputs, aside]
 
 
-def _request(step: Step, context: StepContext) -> Markup:
-    tool = wording.tool_words(step.tool or "").name
+def _request(step: Pending, context: StepContext) -> Markup:
+    tool = wording.tool_words(step.tool).name
     said = f"If you allow it, {tool} runs with the inputs above, and may change something."
     choices = [
         button(label, do, data_step=context.index) for label, do in _CHOICES if context.editable

@@ -75,7 +75,7 @@ def _fate(run: Run) -> str:
         return "working" if run.steps else "waiting"
     if run.outcome == "failed":
         return "failed"
-    if run.steps and run.steps[-1].status == "asking":
+    if run.unanswered_request:
         return "stopped at an action that needs permission"
     return "stopped" if run.steps else "never started"
 

@@ -11,7 +11,8 @@ from typing import Literal
 from react_ui.explain.figures import Clock, Ratio, figures_in
 from react_ui.explain.results import lay_out, plain
 from react_ui.explain.wording import error_line
-from react_ui.run import Quote, Run, Step
+from react_ui.run import Quote, Run
+from react_ui.step import Returned
 from react_ui.tools.maths.numerals import Number, rounding_to
 
 _WORDS = {
@@ -106,9 +107,9 @@ class Origin:
 def places_in(run: Run, turn: int = 0, before: int | None = None) -> list[Place]:
     """Newest first. A note from the app is the source of nothing."""
     results = [
-        _result(turn, index, step)
+        _result(turn, index, step.state)
         for index, step in enumerate(run.steps[:before])
-        if step.status in ("done", "tool_error") and step.observation
+        if isinstance(step.state, Returned) and step.observation
     ]
     return [*reversed(results), Place(turn, None, run.question), *quoted_places(run, turn)]
 
@@ -152,8 +153,8 @@ def earlier_places(history: Sequence[Run]) -> list[Place]:
     return [place for turn, run in turns for place in places_in(run, turn)]
 
 
-def _result(turn: int, index: int, step: Step) -> Place:
-    edited, observation = step.observation_by == "visitor", step.observation or ""
+def _result(turn: int, index: int, step: Returned) -> Place:
+    edited, observation = step.observation_by == "visitor", step.observation
     # A search that cites its sources found the number there, even if it was asked for.
     inputs = "" if edited or step.sources else plain(list(step.arguments.values()))
     if step.status == "tool_error":

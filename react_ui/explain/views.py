@@ -11,6 +11,7 @@ from react_ui.explain.numbers import Place, earlier_places, places_in, quoted_pl
 from react_ui.explain.path import path
 from react_ui.explain.text import anchored, answer_html
 from react_ui.run import Run, Step
+from react_ui.step import Pending, Writing
 from react_ui.tools.tool import Tool
 
 Pieces = dict[str, Markup]  # in order, each under a key that lasts while the run grows
@@ -56,8 +57,7 @@ class Renderer:
     def answer(self, run: Run, activity: str | None) -> Markup:
         if run.answer:
             return self._once("answer", run.answer, partial(self._final_answer, run))
-        last = run.steps[-1] if run.steps else None
-        if run.outcome is None and last and last.status == "writing" and last.answer:
+        if run.outcome is None and isinstance(last := run.last_state, Writing) and last.answer:
             return tag("div.bubble.answered", answer_html(last.answer, None))
         return tag("div.bubble.pending", wording.no_answer(run, activity))
 
@@ -73,7 +73,7 @@ class Renderer:
                 shown = summary, superseded, summary.replaces < folded_before
                 key = f"summary{number}"
                 pieces[key] = self._once(key, shown, partial(cards.summary_card, *shown))
-            unfinished = step.status in ("writing", "ready", "asking")
+            unfinished = isinstance(step.state, Writing | Pending)
             context = cards.StepContext(
                 self._turn,
                 index,
@@ -84,7 +84,7 @@ class Renderer:
                 folded=index < folded_before and index != differs_at,
                 editable=self._editable,
                 with_prompt=self._with_prompts,
-                tool_does=_first_line(self._tools.get(step.tool or "")),
+                tool_does=_first_line(self._tools.get(step.tool)) if step.tool else None,
             )
             key = f"step{index}"
             pieces[key] = self._once(key, (step, context), partial(self._step, run, step, context))
@@ -106,7 +106,7 @@ class Renderer:
         return [self._parsed.setdefault(place, place) for place in places]
 
     def _step(self, run: Run, step: Step, context: cards.StepContext) -> Markup:
-        places = [] if step.status == "writing" else self._places(run, context.index)
+        places = [] if isinstance(step.state, Writing) else self._places(run, context.index)
         return cards.step_card(step, context, places)
 
     def _question(self, run: Run) -> Markup:
@@ -132,7 +132,7 @@ class Renderer:
 
 def _first_open(run: Run) -> int:
     """Finished cards fold. The latest result stays in view while the model thinks about it."""
-    writing = bool(run.steps) and run.outcome is None and run.steps[-1].status == "writing"
+    writing = run.outcome is None and isinstance(run.last_state, Writing)
     return len(run.steps) - (2 if writing or len(run.steps) <= 2 else 1)
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
 from react_ui.explain.results import Grid, lay_out, plain
-from react_ui.run import Caution, Notice, Run, Step
+from react_ui.run import Caution, Run, Step
+from react_ui.step import Answered, Doubted, Notice, Pending, Refused, Returned, Unusable, Writing
 
 _LINE_CHARACTERS = 48
 _LONG_LINE_CHARACTERS = 90
@@ -93,46 +94,50 @@ def error_line(observation: str) -> str:
 
 def headline(step: Step, ended: bool) -> tuple[str, str]:
     """The title of a step's card, and the detail that follows it."""
-    tool = tool_words(step.tool or "")
     given = one_line(plain(list(step.arguments.values())))
-    match step.status:
-        case "writing" if ended:
+    match step.state:
+        case Writing() if ended:
             return "Cut short", "the model had not finished this step"
-        case "writing":
+        case Writing(answer=answer):
             begun = step.tokens or step.thought
-            return "Answering…" if step.answer else "Thinking…" if begun else "Reading…", ""
-        case "ready":
-            return f"{tool.name} did not finish" if ended else f"Waiting for {tool.name}", given
-        case "asking":
-            return f"Did not use {tool.name}" if ended else f"Asks to use {tool.name}", given
-        case "denied":
-            return f"Was not allowed to use {tool.name}", given
-        case "done":
-            result = "" if step.pictures else one_line(lay_out(step.observation or "").text)
-            if step.tool == "calculator":
-                return tool.did, f"{given} = {result}"
-            looked_up = step.tool in ("search_documents", "web_search", "web_extractor")
-            if step.tool in _TOOLS:
-                return tool.did, given if looked_up else result
-            return tool.did, " → ".join(filter(None, [given, _news(step)]))
-        case "tool_error":
-            why = error_line(step.observation or "").removeprefix("Error: ")
-            return f"{tool.name} failed", one_line(why, _LONG_LINE_CHARACTERS)
-        case "malformed" if step.cut_off:
-            return "Wrote too much", "the app cut it off, so nothing ran"
-        case "malformed":
-            return "Wrote something unusable", "nothing ran, and the app said what to fix"
-        case "repeated":
+            return "Answering…" if answer else "Thinking…" if begun else "Reading…", ""
+        case Pending(status=status, tool=tool):
+            name = tool_words(tool).name
+            if status == "asking":
+                return f"Did not use {name}" if ended else f"Asks to use {name}", given
+            return f"{name} did not finish" if ended else f"Waiting for {name}", given
+        case Returned(status=status, tool=tool, observation=observation) as returned:
+            if status == "done":
+                return tool_words(tool).did, _detail(returned, given)
+            why = error_line(observation).removeprefix("Error: ")
+            return f"{tool_words(tool).name} failed", one_line(why, _LONG_LINE_CHARACTERS)
+        case Refused(status="denied", tool=tool):
+            return f"Was not allowed to use {tool_words(tool).name}", given
+        case Refused(status="repeated"):
             return "Repeated itself", "the same action as before, so it did not run again"
-        case "doubted":
+        case Unusable() if step.cut_off:
+            return "Wrote too much", "the app cut it off, so nothing ran"
+        case Unusable() | Refused():
+            return "Wrote something unusable", "nothing ran, and the app said what to fix"
+        case Doubted():
             return "Was asked to look again", "its answer did not match the last result"
-        case "answered":
+        case Answered():
             return "Answered", "cut off before its end" if step.cut_off else ""
 
 
-def _news(step: Step) -> str:
+def _detail(step: Returned, given: str) -> str:
+    result = "" if step.pictures else one_line(lay_out(step.observation).text)
+    if step.tool == "calculator":
+        return f"{given} = {result}"
+    looked_up = step.tool in ("search_documents", "web_search", "web_extractor")
+    if step.tool in _TOOLS:
+        return given if looked_up else result
+    return " → ".join(filter(None, [given, _news(step)]))
+
+
+def _news(step: Returned) -> str:
     """Of a record, the values that the tool was not given. A name or an id needs no heading."""
-    result = lay_out(step.observation or "")
+    result = lay_out(step.observation)
     match result.parts:
         case [Grid(headings=headings, rows=[cells])]:
             given = set(map(plain, step.arguments.values()))
@@ -152,9 +157,9 @@ def no_answer(run: Run, activity: str | None) -> str:
         return run.error
     if activity and not run.outcome:
         return activity
-    if not run.steps or run.steps[-1].status != "asking":
+    if not (request := run.unanswered_request):
         return "Stopped before it answered." if run.outcome else "Paused."
-    tool = tool_words(run.steps[-1].tool or "").name
+    tool = tool_words(request.tool).name
     if run.outcome:
         return f"It asked to use {tool}. No permission was given, so that was not done."
     return f"It is waiting for you to allow or deny its use of {tool}."
@@ -163,7 +168,7 @@ def no_answer(run: Run, activity: str | None) -> str:
 def ending(run: Run) -> tuple[str, str] | None:
     """The title and text of the card that closes a run, if there is something to point out."""
     match run.outcome:
-        case "stopped" if run.steps and run.steps[-1].status == "asking":
+        case "stopped" if run.unanswered_request:
             return "The action was not done", "It needed permission, and none was given."
         case "stopped":
             return "It was stopped", "The run ended before the model had answered."

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 from react_ui.errors import ModelError
-from react_ui.run import Notice
+from react_ui.step import Notice
 
 THINK_OPEN, THINK_CLOSE = "<think>", "</think>"
 
 
 class ModelAbsent(ModelError):
     """The model's server is down or lacks it, so it is worth trying again later."""
+
+    code = "model_absent"
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from importlib.resources import files
 
 from react_ui.dialects.formats import Dialect
 from react_ui.dialects.turn import OBSERVATION_LABEL, write_action, write_answer
-from react_ui.run import Step, Value
+from react_ui.run import Step
 from react_ui.tools.external.foreign import tool_from_schema
 from react_ui.tools.tool import Tool
+from react_ui.values import Value
 
 
 class Example(Value):

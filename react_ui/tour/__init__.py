@@ -7,10 +7,11 @@ from typing import Any
 
 from pydantic import Field
 
-from react_ui.run import Run, Value
+from react_ui.run import Run
 from react_ui.tools.external.plugins import as_tool
 from react_ui.tools.tool import Tool
 from react_ui.tour import shop
+from react_ui.values import Value
 
 RECORDINGS = Path(__file__).with_name("recordings")
 

@@ -17,7 +17,7 @@ from react_ui.ui.limits import MAX_API_RUNS_EACH, RunQueue
 from react_ui.ui.loader import ModelLoader
 from react_ui.ui.running import Throttle
 
-_STEP_FIELDS = {"thought", "tool", "arguments", "observation", "status"}
+_STEP_FIELDS = ("status", "thought", "tool", "arguments", "observation")
 
 
 def add_ask(loader: ModelLoader, queue: RunQueue) -> None:
@@ -53,7 +53,10 @@ def add_ask(loader: ModelLoader, queue: RunQueue) -> None:
                 if run.outcome or isinstance(event, Decided) or throttle.due(news=False):
                     yield run.model_dump(include={"answer", "outcome", "error"}) | {
                         "cautions": list(run.cautions),
-                        "steps": [step.model_dump(include=_STEP_FIELDS) for step in run.steps],
+                        "steps": [
+                            {name: getattr(step, name) for name in _STEP_FIELDS}
+                            for step in run.steps
+                        ],
                     }
                     throttle.sent()
 

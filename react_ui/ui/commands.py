@@ -8,33 +8,66 @@ from pydantic import Field, JsonValue
 
 from react_ui.agent.conversation import new_run, open_files
 from react_ui.errors import InputError
-from react_ui.run import Run, Value
+from react_ui.run import Run
 from react_ui.settings import MAX_QUESTION_CHARACTERS, Settings, check_question
 from react_ui.tools.tool import Tool, ToolError
 from react_ui.ui.conversations import TIMES, Conversation, Entry
 from react_ui.ui.listed_models import ListedModels
 from react_ui.ui.messages import fields_at_fault
+from react_ui.values import Value
 
 
-class Command(Value):
+class Sent(Value):
+    """What the page sends with each command."""
+
     key: str
-    do: Literal[
-        "ask", "retry", "go_on", "allow", "deny", "what_if", "five_times", "no_tools", "other_model"
-    ]
     model: str | None = None  # the one that is picked, or that "other_model" is to try
     tools: tuple[str, ...] = ()
     time_zone: str | None = None
     pause: bool = False
-    question: str = ""
-    entry: str = ""
-    step: int = Field(default=0, ge=0)
-    tool: str = ""
-    arguments: dict[str, str] = Field(default_factory=dict)
-    observation: str | None = None
+
+
+class Typing(Sent):
+    """A question is on its way, so the model can read what comes before it."""
+
+    do: Literal["typing"]
+
+
+class Ask(Sent):
+    do: Literal["ask"]
+    question: str
+
+
+class AskAgain(Sent):
+    do: Literal["retry", "five_times", "no_tools", "other_model"]
+    entry: str
+
+
+class _AtStep(Sent):
+    entry: str
+    step: int = Field(ge=0)
+
+
+class GoOn(_AtStep):
+    do: Literal["go_on", "allow", "deny"]
 
     @property
     def allow(self) -> bool | None:
         return {"allow": True, "deny": False}.get(self.do)
+
+
+class ChangeResult(_AtStep):
+    do: Literal["what_if"]
+    observation: str
+
+
+class ChangeAction(_AtStep):
+    do: Literal["what_if"]
+    tool: str
+    arguments: dict[str, str] = Field(default_factory=dict)
+
+
+Command = Ask | AskAgain | GoOn | ChangeResult | ChangeAction
 
 
 def begin(
@@ -42,7 +75,7 @@ def begin(
 ) -> Entry:
     """Changes nothing if it raises InputError."""
     model = models.chosen(command.model)
-    if command.do == "ask":
+    if isinstance(command, Ask):
         question, unsent = check_question(command.question), dict(conversation.unsent)
         run = new_run(question, settings, list(unsent.values()), conversation.history())
         entry = conversation.add(Entry("asked", [run.but(model=model)]))
@@ -65,20 +98,22 @@ def begin(
         return run.but(today=original.today or run.today)
 
     # A run that goes on keeps its settings, but must not use a tool that is now switched off.
+    if isinstance(command, GoOn):
+        # It names its step, so that a second press cannot reach a later action.
+        waiting = ("paused" if command.do == "go_on" else "asking", command.step + 1)
+        if (source.state, len(source.run.steps)) != waiting:
+            raise InputError("That step is no longer waiting.")
+        source.runs = [_with(source.run, tools=settings.tools)]
+        return source
+    if isinstance(command, ChangeResult | ChangeAction):
+        fork = _with(_fork(source.run, command, conversation.tools), tools=settings.tools)
+        return conversation.add(Entry("what_if", [fork], turn))
+
     match command.do:
-        case "go_on" | "allow" | "deny":
-            # It names its step, so that a second press cannot reach a later action.
-            waiting = ("paused" if command.do == "go_on" else "asking", command.step + 1)
-            if (source.state, len(source.run.steps)) != waiting:
-                raise InputError("That step is no longer waiting.")
-            source.runs = [_with(source.run, tools=settings.tools)]
-            return source
         case "retry":
             if turn is not conversation.turns[-1]:
                 raise InputError("Only the latest question can be asked again.")
             return conversation.retry(turn, again(settings))
-        case "what_if":
-            runs = [_with(_fork(source.run, command, conversation.tools), tools=settings.tools)]
         case "no_tools":
             runs = [as_before(tools=()).but(model=original.model)]
         case "other_model":  # a setting left at one model's default becomes the other's
@@ -99,10 +134,10 @@ def _with(run: Run, **settings: object) -> Run:
     return run.but(settings=run.settings.model_copy(update=settings))
 
 
-def _fork(run: Run, command: Command, tools: Mapping[str, Tool]) -> Run:
+def _fork(run: Run, command: ChangeResult | ChangeAction, tools: Mapping[str, Tool]) -> Run:
     if command.step >= len(run.steps):
         raise InputError(f"This run has no step {command.step + 1}.")
-    if command.observation is not None:
+    if isinstance(command, ChangeResult):
         if len(command.observation) > MAX_QUESTION_CHARACTERS:
             raise InputError(f"A result may be at most {MAX_QUESTION_CHARACTERS:,} characters.")
         return run.with_observation(command.step, command.observation)

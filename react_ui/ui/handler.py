@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,7 @@ class RequestHandler:
         """Of the model that is picked, or of the main one if that is no longer listed."""
         models = self._models
         name = model if model in models.names else models.main.name
-        return models.status(name) | {
+        return asdict(models.status(name)) | {
             "defaults": models.defaults(name).model_dump(),
             "model": name,
             "models": [{"name": each, "label": model_name(each)} for each in models.names],

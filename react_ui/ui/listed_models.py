@@ -15,11 +15,10 @@ from react_ui.profiles import profile_for
 from react_ui.run import Run
 from react_ui.settings import Settings, make_settings
 from react_ui.tools.tool import Tool
-from react_ui.ui.loader import ModelLoader
+from react_ui.ui.loader import ModelLoader, ModelStatus
 from react_ui.ui.messages import without_folders
 
 _POLL_SECONDS = 0.2
-Status = dict[str, str | float | None]
 
 
 class ListedModels:
@@ -65,9 +64,9 @@ class ListedModels:
         """None for a listed model that is not in memory."""
         return self._loaded.get(name) if self._is_other(name) else self.main
 
-    def status(self, name: str) -> Status:
+    def status(self, name: str) -> ModelStatus:
         loader = self.loader(name)
-        return loader.status if loader else {"state": "idle", "text": "Loads when first asked"}
+        return loader.status if loader else ModelStatus("idle", "Loads when first asked")
 
     def events(
         self, run: Run, history: Sequence[Run], stop: threading.Event, allow: bool | None = None
@@ -106,7 +105,7 @@ class ListedModels:
                 for each, loader in self._loaded.items()
                 if not self._users[each] and not loader.loading
             ]
-            if name in unused and self._loaded[name].status["state"] != "ready":
+            if name in unused and self._loaded[name].status.state != "ready":
                 del self._loaded[name]  # so that it is tried again
             if name not in self._loaded:
                 if len(self._loaded) >= self._places:

@@ -4,7 +4,8 @@ import logging
 import threading
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from react_ui.agent.loop import Agent
 from react_ui.errors import InputError, ModelError
@@ -21,6 +22,14 @@ _POLL_SECONDS = 0.2
 _SECONDS_BETWEEN_TRIES = 2.0
 
 
+@dataclass(frozen=True)
+class ModelStatus:
+    # "idle" is a listed model that no one has asked yet. An "absent" one is tried again.
+    state: Literal["idle", "loading", "ready", "absent", "failed"]
+    text: str
+    fraction: float | None = None  # of the loading, where that is known
+
+
 class ModelLoader:
     def __init__(
         self, name: str, get_agent: Callable[[Progress], Agent], defaults: Settings
@@ -29,10 +38,9 @@ class ModelLoader:
         self.name = without_folders(name)
         self.defaults = defaults
         self._get_agent = get_agent
-        self.status: dict[str, str | float | None] = {}
+        self.status = ModelStatus("loading", "Starting")
         self._agent: Agent | None = None
         self._settled = threading.Event()
-        self._report("Starting", None)
 
     @property
     def loading(self) -> bool:
@@ -52,7 +60,7 @@ class ModelLoader:
         """Tries again for as long as the model's server is absent, until the page is closed."""
         if self.loading:
             self.load()
-        while self.status["state"] == "absent" and not closed.wait(_SECONDS_BETWEEN_TRIES):
+        while self.status.state == "absent" and not closed.wait(_SECONDS_BETWEEN_TRIES):
             self.load()
 
     def load(self) -> None:
@@ -64,15 +72,15 @@ class ModelLoader:
             agent.warm(**dict(self.defaults))
             self._agent = agent
             ready = f"{model_name(self.name)}, {agent.model.device}, ready"
-            self.status = {"state": "ready", "text": ready}
+            self.status = ModelStatus("ready", ready)
         except ModelAbsent as error:
-            self.status = {"state": "absent", "text": without_folders(str(error))}
+            self.status = ModelStatus("absent", without_folders(str(error)))
         except (ModelError, InputError) as error:
             _log.error("%s", error)
-            self.status = {"state": "failed", "text": without_folders(str(error))}
+            self.status = ModelStatus("failed", without_folders(str(error)))
         except Exception:
             _log.exception("The model could not be loaded.")
-            self.status = {"state": "failed", "text": "The server's log says what went wrong."}
+            self.status = ModelStatus("failed", "The server's log says what went wrong.")
         finally:
             self._settled.set()
 
@@ -86,19 +94,23 @@ class ModelLoader:
             yield Finished(run.stopped())
             return
         if self._agent is None:
-            error = f"The model could not be loaded. {self.status['text']}"
-            yield Finished(run.but(outcome="failed", error=error))
+            error = f"The model could not be loaded. {self.status.text}"
+            yield Finished(run.failed("not_loaded", error))
             return
         events = self._agent.resume(run, history=history, stop=stop, allow=allow)
         try:
             for event in events:
-                run = event.run.but(model=self.name, error=without_folders(event.run.error))
+                run = event.run.but(model=self.name)
+                if failure := run.failure:
+                    run = run.but(
+                        failure=replace(failure, message=without_folders(failure.message))
+                    )
                 yield replace(event, run=run)
         except Exception as error:
-            yield Finished(run.but(outcome="failed", error=unexpected(error)))
+            yield Finished(run.failed("app_error", unexpected(error)))
         finally:
             events.close()
 
     def _report(self, text: str, fraction: float | None) -> None:
         if self.loading:  # an absent server stays so between tries
-            self.status = {"state": "loading", "text": without_folders(text), "fraction": fraction}
+            self.status = ModelStatus("loading", without_folders(text), fraction)

@@ -5,12 +5,12 @@ import secrets
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, suppress
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeVar
 
 import gradio as gr
 from gradio.components import Component
 from markupsafe import Markup
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from react_ui.errors import InputError
 from react_ui.explain import export, wording
@@ -20,7 +20,7 @@ from react_ui.settings import Settings, time_zones
 from react_ui.tour import shop_tools
 from react_ui.ui import controls, gradio_internals, messages, suggestions
 from react_ui.ui.api import add_ask
-from react_ui.ui.commands import Command
+from react_ui.ui.commands import Command, Sent, Typing
 from react_ui.ui.conversations import Conversation, Conversations
 from react_ui.ui.handler import RequestHandler
 from react_ui.ui.limits import RunQueue
@@ -28,6 +28,9 @@ from react_ui.ui.listed_models import ListedModels
 from react_ui.ui.running import carry_out, read_ahead
 from react_ui.ui.updates import Message
 
+_Sent = TypeVar("_Sent", bound=Sent)
+_COMMAND: TypeAdapter[Command] = TypeAdapter(Command)
+_TYPING = TypeAdapter(Typing)
 _QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 # Each after those that it imports.
 _MODULES = (
@@ -77,11 +80,14 @@ def fill(
             )
 
         def checked(
-            event: gr.EventData, request: gr.Request, values: Sequence[Any]
-        ) -> tuple[Command, Conversation, Settings]:
+            kind: TypeAdapter[_Sent],
+            event: gr.EventData,
+            request: gr.Request,
+            values: Sequence[Any],
+        ) -> tuple[_Sent, Conversation, Settings]:
             """Checks what the browser sent: a command, and the values of the controls."""
             try:
-                command = Command.model_validate(gradio_internals.payload(event))
+                command = kind.validate_python(gradio_internals.payload(event))
             except ValidationError:
                 raise InputError(messages.OUT_OF_STEP) from None
             ticked = tuple(name for name in models.tools if name in command.tools)
@@ -97,7 +103,7 @@ def fill(
         ) -> Generator[str, None, None]:
             def replies() -> Generator[Message, None, None]:
                 try:
-                    yield from carry_out(*checked(event, request, values), models, queue)
+                    yield from carry_out(*checked(_COMMAND, event, request, values), models, queue)
                 except InputError as error:
                     yield {"error": str(error)}
 
@@ -108,7 +114,7 @@ def fill(
 
         def typing(event: gr.EventData, request: gr.Request, *values: Any) -> None:
             with suppress(InputError):  # it will come again, and be shown, with the question
-                read_ahead(*checked(event, request, values), models, queue)
+                read_ahead(*checked(_TYPING, event, request, values), models, queue)
 
         def arrived(event: gr.EventData, request: gr.Request) -> None:
             key = str(gradio_internals.payload(event))

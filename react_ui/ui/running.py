@@ -8,9 +8,9 @@ from contextlib import closing
 from react_ui.agent.conversation import new_run
 from react_ui.events import Asking, Decided, Event, Observed, Waiting
 from react_ui.explain.wording import tool_words
-from react_ui.run import Step
 from react_ui.settings import Settings
-from react_ui.ui.commands import Command, begin
+from react_ui.step import Pending, Writing
+from react_ui.ui.commands import Command, GoOn, Typing, begin
 from react_ui.ui.conversations import Conversation
 from react_ui.ui.limits import RunQueue
 from react_ui.ui.listed_models import ListedModels
@@ -51,7 +51,8 @@ def carry_out(
         updates, throttle = Updates(conversation), Throttle(queue)
         entry = begin(command, conversation, settings, models)
         history = conversation.history(entry)
-        streams = [models.events(run, history, stop, command.allow) for run in entry.runs]
+        allow = command.allow if isinstance(command, GoOn) else None
+        streams = [models.events(run, history, stop, allow) for run in entry.runs]
         loader = models.loader(entry.run.model)
         pause = command.pause and entry.kind in ("asked", "opened", "retry")
 
@@ -59,8 +60,8 @@ def carry_out(
             throttle.sent()
             return updates.message() | {"working": entry.id, "state": entry.state}
 
-        if command.allow:  # from now on it may have been done, whatever becomes of this server
-            entry.runs = [entry.run.with_last(status="ready", allowed=True)]
+        if allow:  # from now on it may have been done, whatever becomes of this server
+            entry.runs = [entry.run.allowed()]
         entry.activity, waits = "Starting…", False
         try:
             yield news()
@@ -83,7 +84,7 @@ def carry_out(
 
 
 def read_ahead(
-    command: Command,
+    command: Typing,
     conversation: Conversation,
     settings: Settings,
     models: ListedModels,
@@ -109,10 +110,11 @@ def _activity(event: Event, models: ListedModels) -> str:
         return f"Waiting for the model: you are number {event.place} in line."
     if isinstance(event, Waiting) and event.on == "summary":
         return "Summarising earlier steps…"
-    step = event.run.steps[-1] if event.run.steps else Step()
-    if step.status == "ready":
-        return f"Using {tool_words(step.tool or '').name}…"
-    if step.status == "writing" and (step.tokens or step.thought):
-        return "Thinking…"
-    read_before = any(each.status != "writing" for each in event.run.steps)
+    run = event.run
+    match run.last_state:
+        case Pending(status="ready", tool=tool):
+            return f"Using {tool_words(tool).name}…"
+        case Writing() if run.steps[-1].tokens or run.steps[-1].thought:
+            return "Thinking…"
+    read_before = run.without_unfinished_turn().steps
     return "Reading the result…" if read_before else "Reading its instructions and the question…"

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from react_ui.errors import InputError
-from react_ui.run import MAX_SAVED_BYTES, Run, Value
+from react_ui.run import MAX_SAVED_BYTES, Run
+from react_ui.step import Pending
 from react_ui.ui import limits
 from react_ui.ui.conversations import TIMES, TURN_KINDS, Conversation, Entry, Kind
+from react_ui.values import Value
 
 _LOST_TOUCH = "This tab lost touch with the run before it ended, so later steps may be missing."
 _MOST_UNPACKED_BYTES = 2 * MAX_SAVED_BYTES
@@ -58,10 +60,9 @@ def as_left(run: Run) -> Run:
     """A run from a file or a tab has ended, unless it was waiting for its visitor."""
     if max(len(run.steps), len(run.summaries)) > limits.MAX_STEPS:
         raise InputError(f"The page can show a run of at most {limits.MAX_STEPS} steps.")
-    return run if run.steps and run.steps[-1].status in ("ready", "asking") else run.stopped()
+    return run if isinstance(run.last_state, Pending) else run.stopped()
 
 
 def _interrupted(run: Run) -> Run:
     """What is true of a run under way if this turns out to be the last that is heard of it."""
-    finished = tuple(step for step in run.steps if step.status != "writing")
-    return run if run.outcome else run.but(steps=finished, outcome="failed", error=_LOST_TOUCH)
+    return run if run.outcome else run.without_unfinished_turn().failed("lost_touch", _LOST_TOUCH)

@@ -137,16 +137,16 @@ def test_reasoning_is_the_thought_but_is_neither_acted_on_nor_sent_back(dialect,
 @pytest.mark.parametrize(
     ("turn", "cause"),
     [
-        (" \n", "empty"),
-        ("<think>Hmm.</think>", "no reply"),
-        ([Chunk(reasoning="Hmm."), Chunk(cut_off=True)], "all of its tokens on reasoning"),
+        (" \n", "empty_reply"),
+        ("<think>Hmm.</think>", "only_reasoning"),
+        ([Chunk(reasoning="Hmm."), Chunk(cut_off=True)], "reasoning_too_long"),
     ],
 )
 def test_no_reply_ends_the_run_at_once_with_its_cause(dialect, turn, cause):
     run = Agent(Recording(turn), dialect=dialect).run("Hi")
     assert (run.outcome, len(run.steps)) == ("failed", 1)
-    assert cause in run.error
-    assert run.steps[0].thought == ("" if cause == "empty" else "Hmm.")
+    assert run.failure.code == cause and run.error
+    assert run.steps[0].thought == ("" if cause == "empty_reply" else "Hmm.")
 
 
 def test_a_summary_that_is_all_reasoning_gives_way_to_the_notes():

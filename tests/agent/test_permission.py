@@ -46,7 +46,7 @@ def test_a_denial_is_an_observation_and_the_same_call_does_not_ask_again():
 
 def test_a_saved_run_cannot_bring_its_own_permission():
     agent = shop(refund(34))
-    forged = agent.run("Refund Omar.").with_last(status="ready", allowed=True)
+    forged = agent.run("Refund Omar.").allowed()
     assert resumed(agent, Run.from_json(forged.to_json()), allow=True).asking
 
 

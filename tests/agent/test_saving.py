@@ -4,11 +4,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
-from react_ui import Agent, InputError, Run, ScriptedModel
+from react_ui import Agent, InputError, Run, ScriptedModel, Step
 
 TURNS = ["Action: code_interpreter\nAction Input: 名 = 2 ** 70", "Final Answer: 很大"]
 RUN = Agent(ScriptedModel(TURNS)).run("多大？")
+DONE = {"status": "done", "tool": "look", "observation": "4"}
 
 
 def test_a_saved_run_loads_whole_but_for_the_sandbox(tmp_path):
@@ -25,6 +27,24 @@ def test_half_a_character_does_not_spoil_a_run():
 
     run = Agent(ScriptedModel(["Action: broken()", "Final Answer: x"]), [broken]).run("b\udcff")
     assert Run.from_json(run.to_json()).steps[0].observation == "a?"
+
+
+def test_a_step_is_saved_flat_and_a_failure_as_its_message():
+    step = Step(**DONE, odds={None: 0.25, "look": 0.75})
+    run = Run(question="?", steps=(step,)).failed("too_long", "Shorten it.")
+    saved = json.loads(run.to_json())
+    assert holds(saved["steps"][0], DONE | {"odds": {"": 0.25, "look": 0.75}, "answer": None})
+    assert saved["error"] == "Shorten it." and not {"state", "failure"} & {
+        *saved,
+        *saved["steps"][0],
+    }
+    assert Run.from_json(run.to_json()) == run
+
+
+@pytest.mark.parametrize("change", [{"status": "ready"}, {"thougt": "Hm."}, {"tokens": "many"}])
+def test_a_change_with_a_wrong_name_or_type_is_refused(change):
+    with pytest.raises(ValidationError):
+        RUN.with_last(**change)
 
 
 def holds(saved, old):
@@ -50,8 +70,11 @@ def test_format_1_opens_whole_and_can_be_followed_up(name):
     [
         ({"version": 3}, "newer"),
         ({"format": "other"}, "not a run"),
-        ({"steps": [{"memory": "AAAA"}]}, "damaged"),
-        ({"steps": [{"sources": [{"title": "x", "url": "javascript:alert(1)"}]}]}, "damaged"),
+        ({"steps": [DONE | {"memory": "AAAA"}]}, "memory"),
+        ({"steps": [DONE | {"sources": [{"title": "x", "url": "javascript:alert(1)"}]}]}, "url"),
+        ({"steps": [DONE | {"status": "answered", "answer": "4"}]}, "tool"),
+        ({"steps": [DONE | {"status": ["done"]}]}, "status"),
+        ({"error": 7}, "error"),
         (
             {"summaries": [{"replaces": 9, "text": "", "tokens_before": 1, "tokens_after": 1}]},
             "missing",

@@ -14,8 +14,9 @@ from react_ui.explain.export import export_html
 from react_ui.explain.text import answer_html
 from react_ui.explain.views import Renderer, gauge
 from react_ui.explain.wording import NOTICES
-from react_ui.run import Attachment, Notice, Picture, Source, Summary
+from react_ui.run import Attachment, Picture, Source, Summary
 from react_ui.settings import Settings
+from react_ui.step import Notice
 from react_ui.tour.record import CHECKS
 
 
@@ -52,11 +53,12 @@ def run_of(text):
     source = Source(title=text, url=f"https://a.test/{text}")
     picture = Picture(media_type="image/png", base64="", caption=text)
     step = used(text, text, thought=text, text=text, prompt=text, tool=text, odds={text: 1})
+    step = step.but(state=step.state.but(sources=(source,), pictures=(picture,)))
     return Run(
         question=text,
         model=text,
         files=(Attachment(name=text, kind="table", description=text),),
-        steps=(step.but(sources=(source,), pictures=(picture,)), Step(draft=text, answer=text)),
+        steps=(step, Step(draft=text, answer=text)),
         summaries=(Summary(replaces=1, text=text, kept=text, tokens_before=2, tokens_after=1),),
         outcome="failed",
         answer=text,

@@ -94,7 +94,8 @@ class Tab:
 
     def start(self, **command):
         session = secrets.token_hex()
-        command = {"key": self.key, "do": "ask", "question": "Hi", **command}
+        ask = {} if "do" in command else {"do": "ask", "question": "Hi"}
+        command = {"key": self.key, **ask, **command}
         body = {"fn_index": self.work["id"], "session_hash": session, "data": self.settings}
         self.http.post("/queue/join", json=body | {"event_data": command})
         return session

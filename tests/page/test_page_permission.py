@@ -64,7 +64,7 @@ def test_an_allow_that_arrives_twice_cannot_reach_a_later_action(served, model):
     model.play(letter("Ann"), letter("Bob"))
     tab, tools = Tab(served), ["send_letter"]
     allow = {"do": "allow", "entry": tab.last_reply(tools=tools)["working"], "tools": tools}
-    assert "no longer waiting" in tab.last_reply(**allow | {"do": "go_on"})["error"]
+    assert "no longer waiting" in tab.last_reply(**allow | {"do": "go_on", "step": 0})["error"]
     assert tab.last_reply(**allow, step=0)["state"] == "asking"
     assert "no longer waiting" in tab.last_reply(**allow, step=0)["error"]
     assert SENT == ["Ann"]

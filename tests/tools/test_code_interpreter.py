@@ -228,7 +228,7 @@ def test_rebuilding_says_when_values_differ():
 def test_a_loaded_endless_loop_does_not_block_the_conversation(monkeypatch):
     monkeypatch.setattr(sandbox, "MAX_SECONDS", 0.5)
     run = ask("x = 1")
-    step = run.steps[0].but(arguments={"code": "while True: pass"})
+    step = run.steps[0].but(state=run.steps[0].state.but(arguments={"code": "while True: pass"}))
     loaded = Run.from_json(run.but(steps=(step, *run.steps[1:])).to_json())
     later = results(ask("y = 2", "print(y)", history=[loaded]))
     assert later == ["y = 2\n(Earlier variables could not be restored.)", "2"]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from react_ui.files import table_csv_paths, told_apart
 from react_ui.run import Attachment, Step
+from react_ui.step import Returned
 from react_ui.tools.python.sandbox import MAX_SECONDS, Sandbox, WorkerLostError, open_sandbox
 from react_ui.tools.python.snippet import prepare
 from react_ui.tools.tool import ToolContext, ToolError, ToolResult, make_tool
@@ -65,7 +66,8 @@ def _run_after(memory: _Memory, code: str, context: ToolContext, note: str = "")
         packed = zlib.compress(dump, 1)
         if len(packed) <= MAX_DUMP_BYTES:
             return ToolResult(_noted(text, note), memory=_Memory(packed, (), memory.seed))
-    again = (*memory.again, Step(arguments={"code": code}, observation=text))
+    ran = Returned(status="done", tool=NAME, arguments={"code": code}, observation=text)
+    again = (*memory.again, Step(state=ran))
     return ToolResult(_noted(text, note), memory=_Memory(memory.dump, again, memory.seed))
 
 

@@ -59,7 +59,7 @@ export class Conversation {
 
   // The model can read a new file or set of tools while the question is still being typed.
   readAhead() {
-    if (!this.job) sendTyping({ do: "ask", key: this.key, ...surroundings() });
+    if (!this.job) sendTyping({ do: "typing", key: this.key, ...surroundings() });
   }
 
   // Settles once the server has taken the command up, or refused it. It is sent after `ready`.

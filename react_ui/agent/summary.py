@@ -6,8 +6,7 @@ from contextlib import closing
 
 from react_ui.agent.reply import Reply
 from react_ui.events import Event, Summarised, Waiting
-from react_ui.models.protocol import THINK_CLOSE, Message, Model, Request
-from react_ui.prompt import words
+from react_ui.models.protocol import THINK_CLOSE, Model, Request
 from react_ui.prompt.scratchpad import Scratchpad
 from react_ui.run import Run, Step, Summary
 
@@ -37,17 +36,16 @@ def summarise(
     if summarizer:
         text = pad.clip(summarizer(notes), pad.room // 4)
     else:
-        messages: list[Message] = [
-            {"role": "system", "content": words.SUMMARISE},
-            {"role": "user", "content": pad.clip(notes, model.context_tokens // 2)},
-        ]
         max_tokens = min(max(pad.limit // 4, _FEWEST_TOKENS), _MOST_TOKENS)
-        reply = Reply()
-        with closing(model.generate(Request(messages, max_tokens))) as chunks:
+        reply, text, by_model = Reply(), "", True
+        with closing(model.generate(Request(pad.summary_messages(run), max_tokens))) as chunks:
             for chunk in chunks:
                 reply.add(chunk)
+                shown = pad.dialect.preview(reply.text.rpartition(THINK_CLOSE)[2] + "\n")
+                text = shown.thought or shown.answer or ""
+                if shown.action or (shown.thought and shown.answer):  # it has gone on to a step
+                    break
                 yield Waiting(run, "summary", chunk.place)
-        text, by_model = reply.text.rpartition(THINK_CLOSE)[2], True
         if not text:  # a model that cannot stop reasoning may never get to its reply
             text, by_model = pad.clip(notes, max_tokens), False
         elif reply.cut_off:  # half a sentence may end in half a number

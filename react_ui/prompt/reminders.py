@@ -87,18 +87,32 @@ def _after_a_failure(steps: Sequence[Step], tools: Mapping[str, Tool]) -> Iterat
 
 def _after_a_slip(steps: Sequence[Step], tools: Mapping[str, Tool]) -> Iterator[str]:
     fitting = leads(steps, tools)
-    if others := [*_calls(fitting, tools), *_untried(steps, fitting, tools)]:
-        yield "If you can answer now, do. If not, try one of these:"
+    if steps[-1].tool in fitting:  # the right tool, with the wrong input once more
+        yield from _after_a_failure(steps, tools)
+    elif others := [*_calls(fitting, tools), *_untried(steps, fitting, tools)]:
+        yield (
+            "If you can answer now, do. If not, try one of these:"
+            if steps[-1].status == "repeated"
+            else "Do not give up yet. Use a tool whose input is in the question or a result:"
+        )
         yield from others
 
 
 def _untried(
     steps: Sequence[Step], listed: Iterable[str], tools: Mapping[str, Tool]
 ) -> Iterator[str]:
-    left_out = {*(step.tool for step in steps), *listed}
+    """A tool that failed is worth another try once a later result has brought something new."""
+    done = [index for index, step in enumerate(steps) if step.status == "done"]
+    tried = [*(steps[index] for index in done), *steps[max(done, default=0) :]]
+    left_out = {*(step.tool for step in tried), *listed}
     for tool in tools.values() if len(tools) <= _MOST_TOOLS_LISTED else ():
         if tool.only_looks_up and tool.name not in left_out:
-            yield f"- {tool.signature}: {tool.description}"
+            yield f"- {tool.name}{_needs(tool)}: {tool.description}"
+
+
+def _needs(tool: Tool) -> str:
+    """Not as a signature, which a model that lacks the value would copy."""
+    return f", which takes the {' and '.join(tool.required)}" if tool.required else ""
 
 
 def _calls(fitting: Mapping[str, Sequence[str]], tools: Mapping[str, Tool]) -> Iterator[str]:

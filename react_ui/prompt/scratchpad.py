@@ -56,10 +56,16 @@ class Scratchpad:
     def messages(self, run: Run, must_answer: bool = False) -> list[Message]:
         messages = [*self._opening, *self._earlier, self._asked(run), *self._working(run)]
         if must_answer:
-            last = messages[-1]
             messages[0] = {**messages[0], "tools": ()}
-            messages[-1] = {**last, "content": f"{last['content']}\n\n{self.dialect.must_answer}"}
+            return _ending_with(messages, self.dialect.must_answer)
         return messages
+
+    def summary_messages(self, run: Run) -> list[Message]:
+        """The latest turn's prompt and a request, so that the model need not read it all again."""
+        thought = self.clip(run.steps[-1].remark, self.reply_tokens // 2)
+        earlier = self.messages(run.but(steps=run.steps[:-1]))
+        said = [f"Your latest thought was: {thought}" if thought else "", words.SUMMARISE]
+        return _ending_with(earlier, "\n".join(filter(None, said)))
 
     def tokens(self, run: Run) -> int:
         """The size of the working: the latest summary and the steps since."""
@@ -177,6 +183,11 @@ def summary_line(run: Run) -> str:
         return ""
     summary = run.summaries[-1]
     return f"[Summary of earlier steps: {' '.join(filter(None, [summary.text, summary.kept]))}]"
+
+
+def _ending_with(messages: Sequence[Message], text: str) -> list[Message]:
+    *earlier, last = messages
+    return [*earlier, {**last, "content": f"{last['content']}\n\n{text}"}]
 
 
 def _user(content: str) -> Message:

@@ -18,8 +18,8 @@ DENIED = "The user did not allow this, so it was not done. Tell them so, and do 
 STOPPED = "[The user stopped this reply before it was finished.]"
 FAILED = "[This reply failed before it was finished.]"
 SUMMARISE = (
-    "Summarise these working notes in one or two short sentences. Keep the facts and numbers"
-    " that were found. Do not work out anything new."
+    "Before you go on, write one short thought that lists the facts and numbers that you have"
+    " found so far. Do not plan, act or work out anything new."
 )
 
 _ALONE = "You are a helpful assistant. Answer in the language that the user writes in."

@@ -14,35 +14,35 @@ def _table(columns: str, *rows: tuple[Any, ...]) -> list[Record]:
 
 
 ORDERS = _table(
-    "order_id customer product quantity dollars_paid parcel_id",
-    ("A-101", "Priya Nair", "Desk lamp", 2, 90, "PX-71"),
-    ("A-102", "Jonas Lindberg", "Oak shelf", 1, 140, "PX-38"),
-    ("A-103", "Grace Okafor", "Wool blanket", 4, 260, "PX-54"),
-    ("A-104", "Omar Haddad", "Teapot", 1, 34, "PX-26"),
-    ("A-105", "Mei Tanaka", "Garden chair", 2, 170, "PX-93"),
-    ("A-106", "Carlos Vega", "Wall clock", 1, 58, "PX-45"),
+    "order_id customer product dollars_paid parcel_id",
+    ("A-101", "Priya Nair", "Desk lamp", 45, "PX-71"),
+    ("A-102", "Jonas Lindberg", "Oak shelf", 140, "PX-38"),
+    ("A-103", "Grace Okafor", "Wool rug", 260, "PX-54"),
+    ("A-104", "Omar Haddad", "Teapot", 34, "PX-26"),
+    ("A-105", "Mei Tanaka", "Garden chair", 85, "PX-93"),
+    ("A-106", "Carlos Vega", "Wall clock", 58, "PX-45"),
 )
 PARCELS = _table(
-    "parcel_id status",
-    ("PX-71", "On its way, now at the Denver depot. It will arrive on Thursday."),
-    ("PX-38", "Held up by snow in Chicago. It will arrive on Saturday."),
-    ("PX-54", "Delivered yesterday, 6 days late."),
-    ("PX-26", "Delivered on time, 2 days ago. The driver noted a crushed box."),
-    ("PX-93", "Delivered on time, 12 days ago."),
-    ("PX-45", "Delivered long ago, more than a year back."),
+    "parcel_id status days_since_delivery",
+    ("PX-71", "On its way, now at the Denver depot. It will arrive on Thursday.", 0),
+    ("PX-38", "Held up by snow in Chicago. It will arrive on Saturday.", 0),
+    ("PX-54", "Delivered yesterday, 6 days late.", 1),
+    ("PX-26", "Delivered on time, 2 days ago. The driver noted a crushed box.", 2),
+    ("PX-93", "Delivered on time, 12 days ago.", 12),
+    ("PX-45", "Delivered long ago, more than a year back.", 400),
 )
 STOCK = _table(
-    "product dollars_each in_stock",
+    "product dollars_each number_in_stock",
     ("Desk lamp", 45, 31),
     ("Oak shelf", 140, 0),
-    ("Wool blanket", 65, 18),
+    ("Wool rug", 260, 18),
     ("Teapot", 34, 52),
     ("Garden chair", 85, 7),
     ("Wall clock", 58, 23),
 )
 POLICY = {
-    "Late delivery": "We refund 15% of what was paid.",
-    "Damaged goods": "We refund all that was paid.",
+    "Late delivery": "We refund 15% of what was paid for the order.",
+    "Damaged goods": "We refund all that was paid for the order.",
     "Returns": "We refund only within 30 days of delivery. After that it is too late.",
     "Large orders": "10 or more of one product cost 20% less.",
 }
@@ -72,14 +72,16 @@ def check_stock(product: str) -> Record:
 
 
 def read_policy() -> str:
-    """Gives the shop's rules for refunds and discounts. Read it before any refund."""
+    """Gives the shop's rules for refunds and discounts."""
     return "\n".join(f"{case}: {rule}" for case, rule in POLICY.items())
 
 
 @changes_things
 def refund(order_id: str, dollars: float, context: ToolContext) -> str:
-    """Pays money back to the customer, if the policy allows it."""
+    """Pays money back at once. Use it only if told to refund, and the policy allows it."""
     order = _find(ORDERS, "order_id", order_id, "find_order gives the id for a customer's name.")
+    if _find(PARCELS, "parcel_id", order["parcel_id"])["days_since_delivery"] > 30:
+        raise ToolError("Nothing was refunded. It is too late: delivery was over 30 days ago.")
     left = order["dollars_paid"] - _refunded(order, context)
     if not 0 < dollars <= left:
         raise ToolError(f"Nothing was refunded. ${left:g} of this order is left to refund.")

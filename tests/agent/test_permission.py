@@ -50,6 +50,11 @@ def test_a_saved_run_cannot_bring_its_own_permission():
     assert resumed(agent, Run.from_json(forged.to_json()), allow=True).asking
 
 
+def test_the_shop_refuses_a_refund_that_is_too_late_even_if_it_is_allowed():
+    agent = shop('Action: refund(order_id="A-106", dollars=58)', DONE)
+    assert resumed(agent, agent.run("Refund Carlos."), allow=True).steps[0].status == "tool_error"
+
+
 def test_a_refund_lasts_for_its_conversation_only():
     agent = shop(refund(34), DONE, READ, DONE, READ, DONE)
     first = resumed(agent, agent.run("Refund Omar."), allow=True)
@@ -61,6 +66,7 @@ def test_a_refund_lasts_for_its_conversation_only():
     ("call", "advice"),
     [
         ('find_order("Jonas Lindburg")', "Did you mean Jonas Lindberg?"),
+        ('find_order("Jonas Limberg")', "Did you mean Jonas Lindberg?"),
         ('find_order("Priya")', "Did you mean Priya Nair?"),
         ('find_order("John Doe")', "no customer John Doe."),
         ('read_order("A-107")', "find_order gives the id for a customer's name."),

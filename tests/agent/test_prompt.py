@@ -141,8 +141,8 @@ def test_reminders_point_out_new_codes_and_unused_tools_and_stay_out_of_the_trac
     run = Agent(model, [order, parcel]).run("Where is it?")
     first, failed, found = model.prompts
     assert "order(number), parcel(code)" in first.rpartition("[user]")[2]
-    assert "- parcel(code): Tracks a parcel." in failed.removeprefix(first)
-    assert "- order(" not in failed.removeprefix(first)
+    assert "- parcel, which takes the code: Tracks a parcel." in failed.removeprefix(first)
+    assert "- order" not in failed.removeprefix(first)
     assert "codes such as PX-20 or north_2" in found.removeprefix(failed)
     assert "The question was: Where is it?" in found.removeprefix(failed)
     assert found.startswith(failed) and found.endswith('- parcel(code="PX-20"): Tracks a parcel.')

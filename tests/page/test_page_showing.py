@@ -45,7 +45,9 @@ def test_a_mission_takes_one_click_and_its_path_opens_each_card(visit, served, m
     )
     expect(visitor.trace.locator(".path .failed")).to_have_count(1)
     assert opened(visitor) == [False, False, False, False, True]
-    expect(visitor.titles.nth(2)).to_contain_text("A-102 → Jonas Lindberg, Oak shelf, quantity 1")
+    expect(visitor.titles.nth(2)).to_contain_text(
+        "A-102 → Jonas Lindberg, Oak shelf, dollars paid 140"
+    )
 
     visitor.press("Step 4: Track parcel")
     visitor.cards.nth(3).get_by_role("button", name="PX-38").click()

@@ -2,7 +2,7 @@
 
     ./run [ARGS]       sets up .venv, then runs `react-ui ARGS`; with none, it opens the page
     ./run test [ARGS]  sets up the test tools too, then runs pytest
-    ./run lint         the same, then runs the linters
+    ./run lint         the same and the linters, then runs those
 
 This runs before anything is installed, so it keeps to the standard library of Python 3.8.
 """
@@ -28,14 +28,21 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 PIP = (PYTHON, "-I", "-m", "pip", "--disable-pip-version-check")
 
-_LINTERS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",))
+_LINTERS = (
+    ("ruff", "check", "."),
+    ("ruff", "format", "--check", "."),
+    ("lint-imports", "--no-cache"),
+    ("deno", "check", "react_ui/ui/static/page.js", "react_ui/explain/static/export.js"),
+    ("mypy",),
+)
+_EXTRAS = {"test": "[dev]", "lint": "[dev,lint]"}
 _TORCH_INDEX = "https://download.pytorch.org/whl"
 _OTHER_PACKAGES_GIGABYTES = 0.3
 
 
 def main(arguments: list[str]) -> int:
-    command = arguments[0] if arguments else None
-    install("[dev]" if command in ("test", "lint") else "")
+    command = next(iter(arguments), "serve")
+    install(_EXTRAS.get(command, ""))
     # Last, so that an MCP server's `python` is ours only where the machine has none.
     os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(PROGRAMS)])
     if command == "lint":

@@ -69,7 +69,7 @@ class JsonBlob:
         return f'" \\"action_input\\": " {value} space "}}\\n```"'
 
 
-class Call:
+class CallDialect:
     template = 'Action: tool_name(input_name="value")'
 
     def opening(self, tool: Tool) -> str:
@@ -93,5 +93,5 @@ class Call:
 DIALECTS: dict[DialectName, Dialect] = {
     "action_input": ActionInput(),
     "json": JsonBlob(),
-    "call": Call(),
+    "call": CallDialect(),
 }

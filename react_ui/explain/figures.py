@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from string import ascii_lowercase, ascii_uppercase
 
-from react_ui.tools.maths.numerals import Number, find_numbers
+from react_ui.tools.maths.numerals import Numeral, find_numbers
 
 _POWERS = {"k": 3, "m": 6, "b": 9, "bn": 9}
 _LOWER_CASE = str.maketrans(ascii_uppercase, ascii_lowercase)  # str.lower may change the length
@@ -26,24 +26,24 @@ _ONE_DOTTED_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass(frozen=True)
-class Clock(Number):
+class Clock(Numeral):
     """Its readings are seconds after midnight, so it can only equal another Clock."""
 
 
 @dataclass(frozen=True)
-class Ratio(Number):
+class Ratio(Numeral):
     """3/4 may be three quarters, or two numbers."""
 
-    parts: tuple[Number, Number]
+    parts: tuple[Numeral, Numeral]
 
 
-def figures_in(text: str, prose: bool = False) -> list[Number]:
+def figures_in(text: str, prose: bool = False) -> list[Numeral]:
     compounds = list(map(_compound, _COMPOUND.finditer(text)))
     rest = _COMPOUND.sub(lambda match: "\0" * len(match[0]), text).translate(_LOWER_CASE)
     return sorted([*compounds, *_simple(rest, prose)], key=lambda number: number.start)
 
 
-def _simple(text: str, prose: bool) -> Iterator[Number]:
+def _simple(text: str, prose: bool) -> Iterator[Numeral]:
     for number in find_numbers(text, prose):
         shown = text[number.start : number.end]
         if shown[-1].isalpha() and not shown.endswith("percent"):  # 391 million is not 391
@@ -54,21 +54,21 @@ def _simple(text: str, prose: bool) -> Iterator[Number]:
             yield number
 
 
-def _compound(match: re.Match[str]) -> Number:
+def _compound(match: re.Match[str]) -> Numeral:
     if match["hours"]:
         past = 60 * int(match["minutes"]) + int(match["seconds"] or 0)
         return Clock(*match.span(), tuple(Decimal(3600 * hour + past) for hour in _hours(match)))
     if match["above"]:
         above, below = (
-            Number(*match.span(part), (Decimal(match[part]),)) for part in ("above", "below")
+            Numeral(*match.span(part), (Decimal(match[part]),)) for part in ("above", "below")
         )
         share = round(above.readings[0] / below.readings[0], 4)
         return Ratio(*match.span(), (share,), (above, below))
     sign = "-" if match["minus"] else ""
     if match["dotted"]:
-        return Number(*match.span(), (Decimal(sign + match["dotted"].replace(".", "")),))
+        return Numeral(*match.span(), (Decimal(sign + match["dotted"].replace(".", "")),))
     power = _POWERS[match["suffix"].lower()]
-    return Number(*match.span(), (Decimal(f"{sign}{match['short']}e{power}"),))
+    return Numeral(*match.span(), (Decimal(f"{sign}{match['short']}e{power}"),))
 
 
 def _hours(match: re.Match[str]) -> list[int]:

@@ -13,7 +13,7 @@ from react_ui.explain.results import lay_out, plain
 from react_ui.explain.wording import error_line
 from react_ui.run import Quote, Run
 from react_ui.step import Returned
-from react_ui.tools.maths.numerals import Number, rounding_to
+from react_ui.tools.maths.numerals import Numeral, rounding_to
 
 _WORDS = {
     **{word: value for value, word in enumerate(("zero", "one", "two", "three", "four", "five"))},
@@ -26,7 +26,7 @@ _ID = re.compile(r"(?=.*[\d_])(?=.*[^\W\d_])(?!\d+e\d+$)(?![a-z]+-\d\b)[^\W_][\w
 _NAME = re.compile(rf"{_ID.pattern}|[^\W\d_](?:[^\W\d_]|[ '’.&-]){{1,59}}")
 _MOST_ROUNDING = Decimal("0.05")  # as a share of the number, so 0.667 is no origin for 1
 
-Source = Literal["question", "result", "edited_result"]
+PlaceKind = Literal["question", "result", "edited_result"]
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,15 @@ class Place:
     failed: bool = False  # an error may put a name right, but is the source of no number
 
     @property
-    def source(self) -> Source:
+    def source(self) -> PlaceKind:
         return "question" if self.step is None else "edited_result" if self.edited else "result"
 
     @cached_property
-    def numbers(self) -> list[Number]:
+    def numbers(self) -> list[Numeral]:
         if self.source != "question":
             return [] if self.failed else figures_in(self.text)
         words = (
-            Number(match.start(), match.end(), (Decimal(_WORDS[match[0].lower()]),))
+            Numeral(match.start(), match.end(), (Decimal(_WORDS[match[0].lower()]),))
             for match in _WORD.finditer(self.text)
         )
         return sorted([*figures_in(self.text, prose=True), *words], key=lambda each: each.start)
@@ -58,10 +58,10 @@ class Place:
     def key(self) -> str:
         return f"{self.turn}:{'q' if self.step is None else self.step}"
 
-    def address(self, number: Number) -> str:
+    def address(self, number: Numeral) -> str:
         return f"{self.key}:{number.start}"
 
-    def find(self, number: Number, rounded: bool) -> Number | None:
+    def find(self, number: Numeral, rounded: bool) -> Numeral | None:
         """One that equals `number`, or would if rounded to as many places as `number` shows."""
         is_clock = isinstance(number, Clock)
         keys, numbers = self._by_value
@@ -73,7 +73,7 @@ class Place:
         return None
 
     @cached_property
-    def _by_value(self) -> tuple[list["_Key"], dict["_Key", Number]]:
+    def _by_value(self) -> tuple[list["_Key"], dict["_Key", Numeral]]:
         numbers = {key: each for each in reversed(self.numbers) for key in _keys(each)}
         given = {key for each in figures_in(self.inputs) for key in _keys(each, worked_out=False)}
         # A single digit, as in 4 / 2 = 2, comes back by chance more often than as an echo.
@@ -84,7 +84,7 @@ class Place:
 _Key = tuple[bool, Decimal]  # whether it is a time of day, and its value
 
 
-def _keys(number: Number, worked_out: bool = True) -> Iterator[_Key]:
+def _keys(number: Numeral, worked_out: bool = True) -> Iterator[_Key]:
     if isinstance(number, Ratio):
         yield from (key for part in number.parts for key in _keys(part))
     if worked_out or not isinstance(number, Ratio):
@@ -100,7 +100,7 @@ def _rounded_from(reading: Decimal) -> tuple[Decimal, Decimal]:
 @dataclass(frozen=True)
 class Origin:
     place: Place
-    number: Number
+    number: Numeral
     rounded: bool
 
 
@@ -116,7 +116,7 @@ def places_in(run: Run, turn: int = 0, before: int | None = None) -> list[Place]
 
 def quoted_places(run: Run, turn: int) -> list[Place]:
     """They stand for turns that are not in this chat, so their turn is below zero."""
-    steps: dict[Source, int | None] = {"result": 0, "edited_result": 1, "question": None}
+    steps: dict[PlaceKind, int | None] = {"result": 0, "edited_result": 1, "question": None}
     return [
         Place(-1 - turn, step, text, edited=source == "edited_result")
         for source, step in steps.items()
@@ -128,7 +128,7 @@ def quotes_in(run: Run, history: Sequence[Run]) -> tuple[Quote, ...]:
     """The numbers and names in a run that came from earlier turns, and no more."""
     turn, earlier = len(history), earlier_places(history)
     texts: list[tuple[str, int | None, bool]] = [(run.answer, None, True)]
-    names: list[tuple[str, Source]] = []
+    names: list[tuple[str, PlaceKind]] = []
     for index, step in enumerate(run.steps):
         for value in map(plain, step.arguments.values()):
             if not is_a_name(value):
@@ -178,7 +178,7 @@ def origin_of_name(name: str, places: Sequence[Place]) -> Place | None:
     return next((place for place in holders if not whole.search(place.inputs)), None)
 
 
-def origin_of(number: Number, places: Sequence[Place]) -> Origin | None:
+def origin_of(number: Numeral, places: Sequence[Place]) -> Origin | None:
     """The first place that holds the number, or else the first result that rounds to it."""
     for rounded in (False, True):
         for place in places:
@@ -190,7 +190,7 @@ def origin_of(number: Number, places: Sequence[Place]) -> Origin | None:
 
 def trace(
     text: str, places: Sequence[Place], prose: bool
-) -> Iterator[tuple[Number, Origin | None]]:
+) -> Iterator[tuple[Numeral, Origin | None]]:
     """Each number in an answer (prose) or in a tool's input, with its origin."""
     for number in figures_in(text, prose):
         origin = origin_of(number, places)

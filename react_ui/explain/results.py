@@ -15,16 +15,16 @@ _LINE = re.compile(r"[^\n]*\n?")
 
 
 @dataclass(frozen=True)
-class Grid:
+class ResultTable:
     headings: Sequence[str]
     rows: Sequence[Sequence[slice]]
     upright: bool = False  # its one row is shown as a column
 
 
 @dataclass(frozen=True)
-class Result:
+class LaidOut:
     text: str
-    parts: Sequence[slice | Grid]
+    parts: Sequence[slice | ResultTable]
 
 
 def plain(value: JsonValue) -> str:
@@ -38,15 +38,15 @@ def plain(value: JsonValue) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def lay_out(observation: str) -> Result:
+def lay_out(observation: str) -> LaidOut:
     match _as_json(observation):
         case dict() as record if record:
             return _records([record])
         case [_, *_] as values if all(isinstance(each, dict) for each in values):
             return _records([each for each in values if isinstance(each, dict)])
         case [str() | dict(), *_] as values:
-            return Result(plain(values), [slice(0, None)])
-    return Result(observation, list(_text_and_rows(observation)))
+            return LaidOut(plain(values), [slice(0, None)])
+    return LaidOut(observation, list(_text_and_rows(observation)))
 
 
 def _as_json(text: str) -> JsonValue:
@@ -57,7 +57,7 @@ def _as_json(text: str) -> JsonValue:
     return value
 
 
-def _records(records: Sequence[dict[str, JsonValue]]) -> Result:
+def _records(records: Sequence[dict[str, JsonValue]]) -> LaidOut:
     pieces: list[str] = []
     rows: list[dict[str, slice]] = []
     end = 0
@@ -69,19 +69,19 @@ def _records(records: Sequence[dict[str, JsonValue]]) -> Result:
             start, end = end + len(label), end + len(label) + len(pieces[-1])
             rows[-1][key] = slice(start, end)
     grids = [_grid(keys, list(alike)) for keys, alike in groupby(rows, key=tuple) if keys]
-    return Result("".join(pieces), grids)
+    return LaidOut("".join(pieces), grids)
 
 
-def _grid(keys: Sequence[str], rows: Sequence[dict[str, slice]]) -> Grid:
+def _grid(keys: Sequence[str], rows: Sequence[dict[str, slice]]) -> ResultTable:
     long = any(cell.stop - cell.start > _LONG_CELL_CHARACTERS for cell in rows[0].values())
-    return Grid(
+    return ResultTable(
         [key.replace("_", " ") for key in keys],
         [list(row.values()) for row in rows],
         upright=len(rows) == 1 and (long or len(keys) > _MOST_COLUMNS),
     )
 
 
-def _text_and_rows(text: str) -> Iterator[slice | Grid]:
+def _text_and_rows(text: str) -> Iterator[slice | ResultTable]:
     """Two or more lines with the same number of bars are a table, as a query gives one."""
     done = 0
     for bars, alike in groupby(_LINE.finditer(text), key=lambda line: line[0].count(_BAR)):
@@ -90,7 +90,7 @@ def _text_and_rows(text: str) -> Iterator[slice | Grid]:
         if bars and rows and not any(cell.strip()[:1].isdigit() for cell in head[0].split(_BAR)):
             if head.start() > done:
                 yield slice(done, head.start() - 1)
-            yield Grid(head[0].rstrip("\n").split(_BAR), [list(_cells(row)) for row in rows])
+            yield ResultTable(head[0].rstrip("\n").split(_BAR), [list(_cells(row)) for row in rows])
             done = rows[-1].end()
     if done < len(text):
         yield slice(done, None)

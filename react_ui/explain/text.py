@@ -17,13 +17,13 @@ from react_ui.explain.numbers import (
     origin_of_name,
     trace,
 )
-from react_ui.explain.results import Grid
-from react_ui.tools.maths.numerals import Number
+from react_ui.explain.results import ResultTable
+from react_ui.tools.maths.numerals import Numeral
 
 _NOT_EMPHASIS = re.compile(r"_+|(?<=[A-Za-z\d)])\*+(?=[A-Za-z\d(])")
 
 
-def anchored(place: Place, parts: Sequence[slice | Grid] = (slice(0, None),)) -> Markup:
+def anchored(place: Place, parts: Sequence[slice | ResultTable] = (slice(0, None),)) -> Markup:
     """The text of a place, in which any number or name can be highlighted."""
     starts = [number.start for number in place.numbers]
 
@@ -41,7 +41,7 @@ def anchored(place: Place, parts: Sequence[slice | Grid] = (slice(0, None),)) ->
     return tag("span", drawn, data_at=place.key)
 
 
-def _table(grid: Grid, stretch: Callable[[slice], Markup]) -> Markup:
+def _table(grid: ResultTable, stretch: Callable[[slice], Markup]) -> Markup:
     rows = [[tag("td", stretch(cell)) for cell in row] for row in grid.rows]
     headings = [tag("th", each, scope="row" if grid.upright else "col") for each in grid.headings]
     lines = zip(headings, *rows, strict=True) if grid.upright else [headings, *rows]
@@ -94,7 +94,7 @@ def _told(place: Place, turn: int, rounded: bool = False) -> str:
     return f"{'Rounded from' if rounded else 'From'} {where}{author}"
 
 
-def _spliced(text: str, drawn: Iterable[tuple[Number, str]], start: int = 0) -> Markup:
+def _spliced(text: str, drawn: Iterable[tuple[Numeral, str]], start: int = 0) -> Markup:
     pieces, done = [], start
     for number, html in drawn:
         pieces += [text[done : number.start], html]

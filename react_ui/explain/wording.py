@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
-from react_ui.explain.results import Grid, lay_out, plain
+from react_ui.explain.results import ResultTable, lay_out, plain
 from react_ui.run import Caution, Run, Step
 from react_ui.step import Answered, Doubted, Notice, Pending, Refused, Returned, Unusable, Writing
 
@@ -139,7 +139,7 @@ def _news(step: Returned) -> str:
     """Of a record, the values that the tool was not given. A name or an id needs no heading."""
     result = lay_out(step.observation)
     match result.parts:
-        case [Grid(headings=headings, rows=[cells])]:
+        case [ResultTable(headings=headings, rows=[cells])]:
             given = set(map(plain, step.arguments.values()))
             fields = zip(headings, (result.text[cell] for cell in cells), strict=True)
             news = [

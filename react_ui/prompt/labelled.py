@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from react_ui.dialects.formats import Dialect
-from react_ui.dialects.reader import Action, Answer, Preview, Retry, preview, read
+from react_ui.dialects.reader import Action, Answer, PartialTurn, Retry, preview, read
 from react_ui.dialects.turn import (
     ANSWER_LABEL,
     OBSERVATION_LABEL,
@@ -55,12 +55,16 @@ class Labelled:
             choices=(ANSWER_LABEL, *map(self._dialect.opening, allowed)) if allowed else (),
         )
 
-    def preview(self, text: str) -> Preview:
+    def preview(self, text: str) -> PartialTurn:
         shown = preview(text)
         if self._tools:
             return shown
         # On its own, the model writes no labels.
-        return replace(shown, over=False) if shown.answer else Preview("", "", shown.thought, False)
+        return (
+            replace(shown, over=False)
+            if shown.answer
+            else PartialTurn("", "", shown.thought, False)
+        )
 
     def read(self, text: str) -> Action | Answer | Retry:
         return read(text, self._tools)

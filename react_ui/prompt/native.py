@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
-from react_ui.dialects.reader import Action, Answer, Preview, Retry
+from react_ui.dialects.reader import Action, Answer, PartialTurn, Retry
 from react_ui.dialects.reader.native import has_more_calls, preview_native, read_native
 from react_ui.models.chat import as_text
 from react_ui.models.protocol import Message, Request, ToolCall
@@ -69,7 +69,7 @@ class Native:
         """The format is the model's own, so the app has no grammar for it."""
         return request
 
-    def preview(self, text: str) -> Preview:
+    def preview(self, text: str) -> PartialTurn:
         return preview_native(text, self._tools)
 
     def read(self, text: str) -> Action | Answer | Retry:

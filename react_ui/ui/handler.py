@@ -17,12 +17,13 @@ from react_ui.explain.wording import model_name, tool_words
 from react_ui.files import MAX_FILE_BYTES, MAX_FILES, attach, overrule, release
 from react_ui.files.folders import Folder
 from react_ui.run import Run
+from react_ui.tools.maths.calculator import calculator
 from react_ui.tour.shop_view import shop_data
 from react_ui.ui import limits, messages, stored_copy
 from react_ui.ui.conversations import Conversation, Conversations, Entry, new_id
 from react_ui.ui.entry_view import EntryView, note
 from react_ui.ui.listed_models import ListedModels
-from react_ui.ui.updates import Message, Updates, changed_pieces, outline
+from react_ui.ui.updates import PageMessage, Updates, changed_pieces, outline
 
 _SECONDS_TO_STOP = 5
 
@@ -33,14 +34,14 @@ class RequestHandler:
     def __init__(self, conversations: Conversations, models: ListedModels) -> None:
         self._conversations = conversations
         self._models = models
-        requests: list[Callable[..., Message]] = [
+        requests: list[Callable[..., PageMessage]] = [
             *(self.about, self.status, self.lesson, self.knows, self.open, self.stop, self.end),
             *(self.save, self.export, self.open_run, self.shop),
             *(self.attach, self.overrule, self.remove_file),
         ]
         self._requests = {each.__name__: validate_call(each) for each in requests}
 
-    def answer(self, data: Any, login: str | None) -> Message:
+    def answer(self, data: Any, login: str | None) -> PageMessage:
         """`data` names a request under "do", beside its arguments."""
         request = self._requests.get(str(data.pop("do", ""))) if isinstance(data, dict) else None
         try:
@@ -52,22 +53,24 @@ class RequestHandler:
         except Exception as error:
             return {"error": messages.unexpected(error)}
 
-    def about(self, login: str | None) -> Message:
+    def about(self, login: str | None) -> PageMessage:
         offered = self._models.tools
         tools = {
             name: {"label": tool_words(name).name, "parameters": list(tool.parameters)}
             for name, tool in offered.items()
         }
+        shop = [tool.name for tool in tour.shop_tools() if tool in offered.values()]
         return {
             "login": login,
             "tools": tools,
             "lessons": [{"name": each.name, "title": each.title} for each in tour.recorded()],
-            "shopTools": [tool.name for tool in tour.shop_tools() if tool in offered.values()],
+            "shopTools": shop,
+            "missionTools": [*shop, calculator.name],
             "defaults": self._models.main.defaults.model_dump(),
             "maxFileBytes": MAX_FILE_BYTES,
         }
 
-    def status(self, login: str | None, model: str | None = None) -> Message:
+    def status(self, login: str | None, model: str | None = None) -> PageMessage:
         """Of the model that is picked, or of the main one if that is no longer listed."""
         models = self._models
         name = model if model in models.names else models.main.name
@@ -77,7 +80,7 @@ class RequestHandler:
             "models": [{"name": each, "label": model_name(each)} for each in models.names],
         }
 
-    def lesson(self, login: str | None, name: str) -> Message:
+    def lesson(self, login: str | None, name: str) -> PageMessage:
         for lesson in tour.recorded():
             if lesson.name == name:
                 run = tour.recording(lesson)
@@ -85,16 +88,16 @@ class RequestHandler:
                 return {"teaching": lesson.teaching, "slots": changed_pieces({}, view)}
         raise InputError("There is no such recording.")
 
-    def shop(self, login: str | None, key: str) -> Message:
+    def shop(self, login: str | None, key: str) -> PageMessage:
         html = shop_data(self._conversations.get(key, login).history())
         return {"title": f"All that {tour.shop.NAME} has on record", "html": html}
 
-    def knows(self, login: str | None, key: str) -> Message:
+    def knows(self, login: str | None, key: str) -> PageMessage:
         found = self._conversations.find(key, login)
         working = found is not None and found.working.locked()
         return {"login": login, "known": found is not None, "working": working}
 
-    def open(self, login: str | None, key: str, records: list[Any]) -> Message:
+    def open(self, login: str | None, key: str, records: list[Any]) -> PageMessage:
         """Gives the whole conversation, made again from `records` if the server has lost it."""
         notice = None
         if conversation := self._conversations.find(key, login):
@@ -109,28 +112,28 @@ class RequestHandler:
                 notice = "The conversation is back, but not its Python variables."
         return Updates(conversation, from_nothing=True).message() | {"notice": notice}
 
-    def stop(self, login: str | None, key: str) -> Message:
+    def stop(self, login: str | None, key: str) -> PageMessage:
         self._conversations.get(key, login).stop.set()
         return {}
 
-    def end(self, login: str | None, key: str) -> Message:
+    def end(self, login: str | None, key: str) -> PageMessage:
         if conversation := self._conversations.find(key, login):
             self._conversations.end(conversation)
         return {}
 
-    def save(self, login: str | None, key: str, entry: str) -> Message:
+    def save(self, login: str | None, key: str, entry: str) -> PageMessage:
         conversation = self._conversations.get(key, login)
         chosen = conversation.entry(entry)
         quotes = quotes_in(chosen.run, conversation.seen_by(chosen))
         return {"text": chosen.run.but(quotes=quotes).to_json()}
 
-    def export(self, login: str | None, key: str, entry: str) -> Message:
+    def export(self, login: str | None, key: str, entry: str) -> PageMessage:
         conversation = self._conversations.get(key, login)
         chosen = conversation.entry(entry)
         view = EntryView(conversation, chosen, exported=True).draw_alone()
         return {"text": export_view(view, chosen.run)}
 
-    def attach(self, login: str | None, key: str, upload: tuple[str, bytes]) -> Message:
+    def attach(self, login: str | None, key: str, upload: tuple[str, bytes]) -> PageMessage:
         conversation, (name, content) = self._conversations.get(key, login), upload
         with _received(conversation, name, content) as path:
             if len(conversation.files) >= MAX_FILES:
@@ -139,7 +142,9 @@ class RequestHandler:
             conversation.unsent[new_id()] = file
         return outline(conversation)
 
-    def overrule(self, login: str | None, key: str, file: str, row: str, left_out: bool) -> Message:
+    def overrule(
+        self, login: str | None, key: str, file: str, row: str, left_out: bool
+    ) -> PageMessage:
         conversation = self._conversations.get(key, login)
         with conversation.uploading:
             if (old := conversation.unsent.get(file)) is None:
@@ -150,14 +155,14 @@ class RequestHandler:
                 release(old)
         return outline(conversation)
 
-    def remove_file(self, login: str | None, key: str, file: str) -> Message:
+    def remove_file(self, login: str | None, key: str, file: str) -> PageMessage:
         conversation = self._conversations.get(key, login)
         if conversation.working.locked() and file not in conversation.unsent:
             raise InputError("Wait for the answer, or stop it, before removing a file.")
         conversation.remove_file(file)
         return outline(conversation)
 
-    def open_run(self, login: str | None, key: str, upload: tuple[str, bytes]) -> Message:
+    def open_run(self, login: str | None, key: str, upload: tuple[str, bytes]) -> PageMessage:
         conversation, (name, content) = self._conversations.get(key, login), upload
         with _received(conversation, name, content) as path:
             run = stored_copy.as_left(_load(path))

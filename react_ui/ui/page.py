@@ -26,7 +26,7 @@ from react_ui.ui.handler import RequestHandler
 from react_ui.ui.limits import RunQueue
 from react_ui.ui.listed_models import ListedModels
 from react_ui.ui.running import carry_out, read_ahead
-from react_ui.ui.updates import Message
+from react_ui.ui.updates import PageMessage
 
 _Sent = TypeVar("_Sent", bound=Sent)
 _COMMAND: TypeAdapter[Command] = TypeAdapter(Command)
@@ -101,7 +101,7 @@ def fill(
         def work(
             event: gr.EventData, request: gr.Request, *values: Any
         ) -> Generator[str, None, None]:
-            def replies() -> Generator[Message, None, None]:
+            def replies() -> Generator[PageMessage, None, None]:
                 try:
                     yield from carry_out(*checked(_COMMAND, event, request, values), models, queue)
                 except InputError as error:

@@ -15,7 +15,7 @@ from react_ui.ui.conversations import Conversation
 from react_ui.ui.limits import RunQueue
 from react_ui.ui.listed_models import ListedModels
 from react_ui.ui.together import together
-from react_ui.ui.updates import Message, Updates
+from react_ui.ui.updates import PageMessage, Updates
 
 _SECONDS_BETWEEN_UPDATES = 0.25
 _MOST_UPDATES_A_SECOND = 100  # over all visitors
@@ -44,7 +44,7 @@ def carry_out(
     settings: Settings,
     models: ListedModels,
     queue: RunQueue,
-) -> Generator[Message, None, None]:
+) -> Generator[PageMessage, None, None]:
     """A run that waits for its visitor ends the command, so it holds no model and no place."""
     with queue.admit(conversation.key, share=1), conversation.working:
         stop = conversation.stop = threading.Event()
@@ -56,7 +56,7 @@ def carry_out(
         loader = models.loader(entry.run.model)
         pause = command.pause and entry.kind in ("asked", "opened", "retry")
 
-        def news() -> Message:
+        def news() -> PageMessage:
             throttle.sent()
             return updates.message() | {"working": entry.id, "state": entry.state}
 

@@ -10,7 +10,7 @@ from react_ui.ui.entry_view import EntryView
 from react_ui.ui.file_views import file_chip, file_preview
 from react_ui.ui.suggestions import about_file
 
-Message = dict[str, Any]
+PageMessage = dict[str, Any]
 
 _LABELS = {
     "retry": "Retry",
@@ -35,21 +35,21 @@ class Updates:
     def has_news(self, entry: Entry) -> bool:
         return _appearance(entry) != self._shown.get(entry.id)
 
-    def message(self) -> Message:
+    def message(self) -> PageMessage:
         conversation, changed = self._conversation, []
         for entry in filter(self.has_news, list(conversation.entries)):
             self._shown[entry.id] = _appearance(entry)
             if entry.id not in self._entries:
                 self._entries[entry.id] = _EntryUpdates(conversation, entry)
             changed.append(self._entries[entry.id].message())
-        message: Message = {"key": conversation.key, "entries": changed}
+        message: PageMessage = {"key": conversation.key, "entries": changed}
         if (contents := _contents(conversation)) != self._contents:
             self._contents = contents
             message |= outline(conversation)
         return message
 
 
-def outline(conversation: Conversation) -> Message:
+def outline(conversation: Conversation) -> PageMessage:
     """A message that says only which entries and files there are."""
     files, unsent = conversation.files, dict(conversation.unsent)
     in_use = open_files(conversation.history())
@@ -76,7 +76,7 @@ class _EntryUpdates:
         self._sent: View = {}
         self._stored: object = None
 
-    def message(self) -> Message:
+    def message(self) -> PageMessage:
         entry = self._entry
         sent, self._sent = self._sent, {slot: {} for slot in SLOTS} | self._view.draw()
         stored, self._stored = self._stored, _progress(entry)
@@ -95,7 +95,7 @@ class _EntryUpdates:
         }
 
 
-def changed_pieces(old: View, new: View) -> Message:
+def changed_pieces(old: View, new: View) -> PageMessage:
     slots = {}
     for slot, pieces in new.items():
         had = old.get(slot, {})

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from react_ui import Run, Step
 from react_ui.explain.export import export_html
 from react_ui.explain.numbers import Place, is_a_name, must_have_an_origin
-from react_ui.explain.results import Grid, lay_out
+from react_ui.explain.results import ResultTable, lay_out
 from react_ui.explain.text import anchored
 
 WORDS = st.text("ab1 |\n{é", max_size=6)
 
 
 def cells(result):
-    grids = [part for part in result.parts if isinstance(part, Grid)]
+    grids = [part for part in result.parts if isinstance(part, ResultTable)]
     return [[result.text[cell] for cell in row] for grid in grids for row in grid.rows]
 
 

@@ -9,7 +9,7 @@ import pytest
 from reader_tools import TOOLS, in_each_format
 from test_reader_turns import CASES, CONVERSION, SUM
 
-from react_ui.dialects.reader import Action, Answer, Preview, Retry, preview, read
+from react_ui.dialects.reader import Action, Answer, PartialTurn, Retry, preview, read
 
 ORDINARY_LINES = [
     "",
@@ -97,7 +97,7 @@ def test_no_text_raises():
         assert 0 <= result.end <= len(text)
         if isinstance(result, Action):
             assert TOOLS[result.tool].check(result.arguments) == result.arguments
-        assert isinstance(preview(text), Preview)
+        assert isinstance(preview(text), PartialTurn)
 
 
 @pytest.mark.parametrize("piece", ["[", '{"a":', "9"])
@@ -143,7 +143,7 @@ def test_each_part_only_grows():
     ],
 )
 def test_no_label_or_half_label_is_shown(turn):
-    assert streamed(turn) == Preview("Add.", "calculator\n2 + 3", "", True)
+    assert streamed(turn) == PartialTurn("Add.", "calculator\n2 + 3", "", True)
 
 
 @pytest.mark.parametrize(

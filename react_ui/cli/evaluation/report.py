@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from react_ui.cli.evaluation.results import Result
+from react_ui.cli.evaluation.results import MarkedAttempt
 
 
 def interval(right: int, total: int) -> tuple[float, float]:
@@ -15,7 +15,7 @@ def interval(right: int, total: int) -> tuple[float, float]:
     return max((middle - spread) / scale, 0.0), min((middle + spread) / scale, 1.0)
 
 
-def report(results: Sequence[Result]) -> str:
+def report(results: Sequence[MarkedAttempt]) -> str:
     right, total = sum(result.right for result in results), len(results)
     low, high = interval(right, total)
     lines = [

@@ -24,7 +24,7 @@ from react_ui.run import Run
 Solver = Callable[[Case, threading.Event], Attempt]  # the event asks it to stop
 
 
-class Result(Attempt):
+class MarkedAttempt(Attempt):
     case: Case
     setup: str  # a digest of all that it depends on, so that it is not reused after a change
     right: bool
@@ -84,7 +84,7 @@ def evaluate(
     log: Path,
     at_once: int = 1,
     today: date | None = None,
-) -> list[Result]:
+) -> list[MarkedAttempt]:
     """Adds each result to `log`, and skips the cases that it already holds for this setup."""
     by_setup = {
         _digest(setup + case.model_dump_json(), filter(None, [*case.files, case.tools])): case
@@ -98,7 +98,7 @@ def evaluate(
         tried = solve(by_setup[key], stop)
         if tried.outcome != "stopped":
             right = by_setup[key].accepts(tried, today or date.today())
-            known[key] = Result(**dict(tried), case=by_setup[key], setup=key, right=right)
+            known[key] = MarkedAttempt(**dict(tried), case=by_setup[key], setup=key, right=right)
             with writing, log.open("a", encoding="utf-8") as file:
                 print(known[key].model_dump_json(), file=file)
 
@@ -119,12 +119,12 @@ def _digest(text: str, files: Iterable[Path]) -> str:
     return digest.hexdigest()[:24]
 
 
-def _read(log: Path) -> list[Result]:
+def _read(log: Path) -> list[MarkedAttempt]:
     if not log.exists():
         return []
     *lines, unfinished = log.read_bytes().split(b"\n")
     try:
-        results = [Result.model_validate_json(line) for line in lines if line.strip()]
+        results = [MarkedAttempt.model_validate_json(line) for line in lines if line.strip()]
     except ValidationError:
         results = None
     start = b'{"reply"'

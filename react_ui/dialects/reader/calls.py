@@ -32,7 +32,7 @@ class Written:
 
 
 @dataclass(frozen=True)
-class Call:
+class WrittenCall:
     name: str
     given: Any  # Written, or a JSON value
     thought: str = ""
@@ -42,12 +42,12 @@ def squash(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
-def take_apart(action: str, written_input: str | None) -> Call:
+def take_apart(action: str, written_input: str | None) -> WrittenCall:
     action = action.strip()
     if written_input is not None and not action.startswith(("{", "```")):
         called = CALLED.match(action)
         if written_input.strip() or not called:
-            return Call(called["name"] if called else action, Written(written_input))
+            return WrittenCall(called["name"] if called else action, Written(written_input))
     if function := _FUNCTION.search(action) if action.startswith("<") else None:
         return _from_xml(function[1], action[function.end() :])
     if wrapping := _WRAPPING.match(action):
@@ -64,8 +64,8 @@ def take_apart(action: str, written_input: str | None) -> Call:
     if called := CALLED.match(action):
         return _from_brackets(called["name"], action[called.end() :])
     if named := _NAMED.match(action):
-        return Call(named["name"], Written(action[named.end() :]))
-    return Call(action.partition("\n")[0], Written(written_input or ""))
+        return WrittenCall(named["name"], Written(action[named.end() :]))
+    return WrittenCall(action.partition("\n")[0], Written(written_input or ""))
 
 
 def leading_value(text: str) -> Any:
@@ -79,7 +79,7 @@ def leading_value(text: str) -> Any:
         raise Unreadable("The JSON is not valid. Check its quotes and commas.") from None
 
 
-def _from_brackets(name: str, text: str) -> Call:
+def _from_brackets(name: str, text: str) -> WrittenCall:
     end = closing(text, 0)
     if end is None:
         raise Unreadable(CUT_OFF)
@@ -87,31 +87,31 @@ def _from_brackets(name: str, text: str) -> Call:
         raise Unreadable("The action's brackets do not match.")
     if re.match(r"[ ]*+(?:[-+*/^%×÷]++[ ]*+[\d(]|[)\d])", text[end:]):
         raise Unreadable("Part of the input is outside the brackets. Put all of it inside.")
-    return Call(name, Written(text[:end] if text[0] == "{" else text[1 : end - 1], True))
+    return WrittenCall(name, Written(text[:end] if text[0] == "{" else text[1 : end - 1], True))
 
 
-def _from_xml(name: str, text: str) -> Call:
+def _from_xml(name: str, text: str) -> WrittenCall:
     inside, closed, _ = text.partition("</function>")
     parameters = _PARAMETER.findall(inside + closed)
     if not parameters:
         if not closed and not inside.lstrip().startswith("{"):
             raise Unreadable(CUT_OFF)
-        return Call(name, Written(inside))
+        return WrittenCall(name, Written(inside))
     if not closed and not parameters[-1][2]:
         raise Unreadable(CUT_OFF)
-    return Call(name, {key: Written(tidy_block(value)) for key, value, _ in parameters})
+    return WrittenCall(name, {key: Written(tidy_block(value)) for key, value, _ in parameters})
 
 
-def _from_object(blob: dict[str, Any]) -> Call:
+def _from_object(blob: dict[str, Any]) -> WrittenCall:
     fields = {squash(key): value for key, value in blob.items()}
     thought = fields.get("thought")
     thought = thought if isinstance(thought, str) else ""
     name_key = next((key for key in NAME_KEYS if isinstance(fields.get(key), str)), None)
     answer_key = next((key for key in ANSWER_NAMES if fields.get(key)), None)
     if answer_key and squash(fields.get(name_key or "") or "none") in ("none", *ANSWER_NAMES):
-        return Call(answer_key, fields[answer_key], thought)
+        return WrittenCall(answer_key, fields[answer_key], thought)
     if name_key is None:
         raise Unreadable('The JSON names no tool. Give the tool\'s name as "action".')
     beside = {key: value for key, value in blob.items() if squash(key) not in (name_key, "thought")}
     given = next((fields[key] for key in INPUT_KEYS if key in fields), beside)
-    return Call(fields[name_key], given, thought)
+    return WrittenCall(fields[name_key], given, thought)

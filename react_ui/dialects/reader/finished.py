@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from react_ui.dialects.reader.arguments import fit
 from react_ui.dialects.reader.calls import (
     ANSWER_NAMES,
-    Call,
     Unreadable,
     Written,
+    WrittenCall,
     leading_value,
     squash,
     take_apart,
@@ -116,7 +116,9 @@ def _from_prose(layout: Layout, tools: Mapping[str, Tool], end: int) -> Action |
     return _answer(clean_thought(layout.thought), prose, end)
 
 
-def from_call(call: Call, thought: str, tools: Mapping[str, Tool], end: int) -> Action | Answer:
+def from_call(
+    call: WrittenCall, thought: str, tools: Mapping[str, Tool], end: int
+) -> Action | Answer:
     if tool := _find_tool(call.name, tools):
         return Action(thought, tool.name, fit(tool, call.given), end)
     if squash(call.name) in ANSWER_NAMES:

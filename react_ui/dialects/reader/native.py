@@ -7,11 +7,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from react_ui.dialects.reader.calls import Call, Unreadable, Written, take_apart
+from react_ui.dialects.reader.calls import Unreadable, Written, WrittenCall, take_apart
 from react_ui.dialects.reader.finished import Action, Answer, Retry, from_call
 from react_ui.dialects.reader.labels import CALL_TAG, clean_thought, without_half_label
 from react_ui.dialects.reader.literals import closing
-from react_ui.dialects.reader.partial import Preview
+from react_ui.dialects.reader.partial import PartialTurn
 from react_ui.models.protocol import THINK_CLOSE, ToolCall
 from react_ui.tools.tool import Tool
 
@@ -55,18 +55,18 @@ def read_call(text: str, call: ToolCall, tools: Mapping[str, Tool]) -> Action | 
     """A call that a server has already taken out of the text."""
     thought = clean_thought(text)
     try:
-        return from_call(Call(call.name, Written(call.arguments)), thought, tools, len(text))
+        return from_call(WrittenCall(call.name, Written(call.arguments)), thought, tools, len(text))
     except Unreadable as problem:
         return Retry(thought, str(problem), len(text))
 
 
-def preview_native(text: str, tools: Mapping[str, Tool]) -> Preview:
+def preview_native(text: str, tools: Mapping[str, Tool]) -> PartialTurn:
     if found := _first_call(text, tools):
         over = found.more or len(text) - found.end > _RUN_ON_CHARACTERS
         draft = text[found.start : found.end].strip()
-        return Preview(clean_thought(text[: found.start]), draft, "", over)
+        return PartialTurn(clean_thought(text[: found.start]), draft, "", over)
     thought, answer = _thought_and_answer(without_half_label(text))
-    return Preview(thought, "", answer if len(answer) > _UNDECIDED_CHARACTERS else "", False)
+    return PartialTurn(thought, "", answer if len(answer) > _UNDECIDED_CHARACTERS else "", False)
 
 
 def has_more_calls(text: str, tools: Mapping[str, Tool]) -> bool:

@@ -18,28 +18,28 @@ _FENCE_LINE = re.compile(r"^[ \t]*+```\w*+[ \t\r]*+(?:\n|\Z)", re.M)
 
 
 @dataclass(frozen=True)
-class Preview:
+class PartialTurn:
     thought: str
     action: str
     answer: str
     over: bool  # the model has gone past the end of its turn, so generation can stop
 
 
-def preview(text: str) -> Preview:
+def preview(text: str) -> PartialTurn:
     text = without_half_label(text)
     layout = lay_out(text)
     extent = layout.extent
     if layout.kind == "prose" or layout.tentative:
         written = _OPENING_FENCE.sub("", _HALF_BLOB.sub("", text, count=1), count=1)
-        return Preview(clean_thought(written, _SHOWN_WITHOUT_LABEL), "", "", False)
+        return PartialTurn(clean_thought(written, _SHOWN_WITHOUT_LABEL), "", "", False)
     thought = clean_thought(layout.thought, _SHOWN_WITHOUT_LABEL)
     if layout.kind == "answer":
         before, _, last = extent.body.rpartition("\n")
         label = label_at(last, 0) if before and extent.end == len(text) else None
         # Whether this line is part of the answer depends on what comes after its label.
         undecided = label and label.kind in ("action", "question")
-        return Preview(thought, "", before.rstrip() if undecided else extent.body, extent.over)
-    return Preview(thought, _draft(extent), "", extent.over)
+        return PartialTurn(thought, "", before.rstrip() if undecided else extent.body, extent.over)
+    return PartialTurn(thought, _draft(extent), "", extent.over)
 
 
 def _draft(extent: Extent) -> str:

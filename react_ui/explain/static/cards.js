@@ -77,7 +77,8 @@ function rangeOf(words, element) {
   if (start < 0) return null;
   const [range, end] = [new Range(), start + words.length];
   const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  for (let passed = 0, node; (node = texts.nextNode()); passed += node.length) {
+  const next = () => /** @type {Text} */ (texts.nextNode());
+  for (let passed = 0, node; (node = next()); passed += node.length) {
     if (passed <= start && start < passed + node.length) range.setStart(node, start - passed);
     if (passed < end && end <= passed + node.length) range.setEnd(node, end - passed);
   }

@@ -10,7 +10,7 @@ from typing import Any
 
 from react_ui.tools.tool import ToolError
 
-Number = int | Fraction | float
+Real = int | Fraction | float
 
 MAX_DIGITS = 10_000
 _MAX_BITS = math.ceil(MAX_DIGITS * math.log2(10))
@@ -31,13 +31,13 @@ def bounded(value: Any) -> Any:
     return value
 
 
-def read_number(text: str) -> Number:
+def read_number(text: str) -> Real:
     _refuse_beyond(abs(int(text.partition("e")[2] or 0)))
-    number: Number = bounded(Fraction(text))
+    number: Real = bounded(Fraction(text))
     return number
 
 
-def write_number(value: Number) -> str:
+def write_number(value: Real) -> str:
     if isinstance(value, bool):
         return str(value)
     if isinstance(value, int):
@@ -56,17 +56,17 @@ def write_number(value: Number) -> str:
     return f"{decimal:f}" if plain and decimal.adjusted() >= -_FLOAT_DIGITS else f"{decimal:e}"
 
 
-def add(left: Number, right: Number) -> Number:
+def add(left: Real, right: Real) -> Real:
     total = left + right
     # What is left when two floats cancel, as in sqrt(2)^2 - 2, is rounding error.
     return 0.0 if isinstance(total, float) and abs(total) < _NOISE * math.fabs(left) else total
 
 
-def divide(left: Number, right: Number) -> Number:
+def divide(left: Real, right: Real) -> Real:
     return (Fraction(left) if isinstance(left, int) else left) / right
 
 
-def power(base: Number, exponent: Number) -> Number:
+def power(base: Real, exponent: Real) -> Real:
     if isinstance(exponent, int) and not isinstance(base, float):
         if base in (0, 1, -1) or abs(exponent) * (_bits(base) - 1) <= _MAX_BITS:
             return Fraction(base) ** exponent
@@ -98,7 +98,7 @@ def _refuse_beyond(digits: float) -> None:
         raise ToolError(_TOO_BIG)
 
 
-def exact(value: Number) -> int | Fraction:
+def exact(value: Real) -> int | Fraction:
     """Drops float noise where it would tip a result, as in floor(log(1000, 10))."""
     if isinstance(value, float) and abs(value) >= 10**_FLOAT_DIGITS:
         raise ToolError("A number here is too big for its last digits to be known.")
@@ -108,14 +108,14 @@ def exact(value: Number) -> int | Fraction:
     return number
 
 
-def _whole(value: Number) -> int:
+def _whole(value: Real) -> int:
     number = exact(value)
     if not isinstance(number, int):
         raise ValueError("it needs whole numbers")
     return number
 
 
-def _sqrt(value: Number) -> Number:
+def _sqrt(value: Real) -> Real:
     if value < 0:
         raise ToolError("A negative number has no real square root.")
     if not isinstance(value, float):
@@ -125,7 +125,7 @@ def _sqrt(value: Number) -> Number:
     return math.sqrt(value)
 
 
-def _round(value: Number, digits: Number = 0) -> Number:
+def _round(value: Real, digits: Real = 0) -> Real:
     """Halves go away from zero, as taught at school, not to the even digit."""
     _refuse_beyond(abs(_whole(digits)))
     scale = Fraction(10) ** _whole(digits)
@@ -133,7 +133,7 @@ def _round(value: Number, digits: Number = 0) -> Number:
     return -size if value < 0 else size
 
 
-def _pow(base: Number, exponent: Number, modulus: Number | None = None) -> Number:
+def _pow(base: Real, exponent: Real, modulus: Real | None = None) -> Real:
     if modulus is None:
         return power(base, exponent)
     if max(abs(_whole(exponent)), abs(_whole(modulus))) > 10**300:
@@ -141,21 +141,21 @@ def _pow(base: Number, exponent: Number, modulus: Number | None = None) -> Numbe
     return pow(_whole(base), _whole(exponent), _whole(modulus))
 
 
-def _perm(total: Number, chosen: Number | None = None) -> int:
+def _perm(total: Real, chosen: Real | None = None) -> int:
     n, k = _whole(total), _whole(total if chosen is None else chosen)
     if 0 < k <= n:
         _refuse_beyond(min(k, _MAX_BITS) * (math.log10(n) - math.log10(math.e)))  # a lower bound
     return math.perm(n, k)
 
 
-def _comb(total: Number, chosen: Number) -> int:
+def _comb(total: Real, chosen: Real) -> int:
     n, k = _whole(total), _whole(chosen)
     if (fewer := min(k, n - k)) > 0:
         _refuse_beyond(min(fewer, 2 * _MAX_BITS) * (math.log10(n) - math.log10(fewer)))
     return math.comb(n, k)
 
 
-def _range(*bounds: Number) -> list[int]:
+def _range(*bounds: Real) -> list[int]:
     numbers = range(*map(_whole, bounds))
     if max(abs(numbers.start), abs(numbers.stop)) > 10**15 or len(numbers) > _MAX_RANGE:
         raise ValueError(f"it may hold at most {_MAX_RANGE:,} numbers, of up to 15 digits")
@@ -176,7 +176,7 @@ def _flat(values: Iterable[Any]) -> list[Any]:
     return [item for each in values for item in (each if isinstance(each, list) else [each])]
 
 
-def _folding(step: Callable[[Any, Any], Number], start: int) -> Callable[..., Any]:
+def _folding(step: Callable[[Any, Any], Real], start: int) -> Callable[..., Any]:
     return lambda *values: reduce(lambda a, b: bounded(step(a, b)), _flat(values), start)
 
 

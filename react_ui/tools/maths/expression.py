@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from react_ui.tools.maths import arithmetic
-from react_ui.tools.maths.arithmetic import CONSTANTS, FUNCTIONS, Number, bounded
+from react_ui.tools.maths.arithmetic import CONSTANTS, FUNCTIONS, Real, bounded
 from react_ui.tools.maths.notation import tokens_of
 from react_ui.tools.tool import ToolError
 
@@ -15,7 +15,7 @@ _MAX_DEPTH = 60
 _MAX_LISTED = 200_000
 _DECIMAL_COMMA = "Give one expression, and write decimals with a point, as in 1.5."
 
-_PRODUCTS: dict[str, Callable[[Any, Any], Number]] = {
+_PRODUCTS: dict[str, Callable[[Any, Any], Real]] = {
     "*": operator.mul,
     "/": arithmetic.divide,
     "//": lambda left, right: arithmetic.exact(left) // arithmetic.exact(right),
@@ -26,14 +26,14 @@ _PREFIXES: dict[str, Callable[[Any], Any]] = {
     "-": operator.neg,
     "√": FUNCTIONS["sqrt"],
 }
-_SUFFIXES: dict[str, Callable[[Any], Number]] = {
+_SUFFIXES: dict[str, Callable[[Any], Real]] = {
     "%": lambda value: arithmetic.divide(value, 100),
     "!": lambda value: _called("factorial", [value]),
     "°": math.radians,
 }
 
 
-def value_of(expression: str) -> Number | list[Number]:
+def value_of(expression: str) -> Real | list[Real]:
     if len(expression) > MAX_CHARACTERS:
         raise ToolError(f"The expression is too long (over {MAX_CHARACTERS:,} characters).")
     try:
@@ -179,8 +179,8 @@ def _is_number(token: str) -> bool:
     return token.isascii() and token.lstrip(".")[:1].isdigit()
 
 
-def _number(value: Any) -> Number:
+def _number(value: Any) -> Real:
     if isinstance(value, list):
         raise ToolError(f"A list can only go in a function such as sum(). {_DECIMAL_COMMA}")
-    number: Number = value
+    number: Real = value
     return number

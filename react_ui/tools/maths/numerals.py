@@ -30,13 +30,13 @@ _IN_PROSE = re.compile(
 
 
 @dataclass(frozen=True)
-class Number:
+class Numeral:
     start: int
     end: int
     readings: tuple[Decimal, ...]  # "15%" may stand for 0.15 or for 15
 
 
-def find_numbers(text: str, prose: bool = False) -> Iterator[Number]:
+def find_numbers(text: str, prose: bool = False) -> Iterator[Numeral]:
     for match in (_IN_PROSE if prose else _IN_CODE).finditer(text):
         digits = match["digits"]
         if prose and match["comma"]:
@@ -54,7 +54,7 @@ def find_numbers(text: str, prose: bool = False) -> Iterator[Number]:
         readings = (
             Decimal((sign, figures, int(exponent) + shift)) for sign in signs for shift in shifts
         )
-        yield Number(match.start(), match.end(), tuple(readings))
+        yield Numeral(match.start(), match.end(), tuple(readings))
 
 
 def rounding_to(reading: Decimal) -> tuple[Decimal, Decimal]:

@@ -16,12 +16,30 @@ const surroundings = () => ({
   pause: $("#pause").checked,
 });
 
-export class Conversation {
-  job = null; // the command under way: its stream, the last message heard, and who waits on it
+/**
+ * @typedef {object} Job The command under way, and who waits on it.
+ * @property {number} number Of the last message heard, or -1 before the first.
+ * @property {string} [stream]
+ * @property {boolean} [cancelled]
+ * @property {number} [watchdog]
+ * @property {() => void} [resolve]
+ * @property {(error: Error) => void} [reject]
+ * @property {(value?: unknown) => void} [ended]
+ */
 
-  // `followModel` is called when the model's status may have changed.
+export class Conversation {
+  /** @type {Job | null} */
+  job = null;
+
+  /**
+   * @param {import("./stage.js").Stage} stage
+   * @param {import("./storage.js").TabStorage} storage
+   * @param {() => void} followModel Called when the model's status may have changed.
+   */
   constructor(stage, storage, followModel) {
-    Object.assign(this, { stage, storage, followModel });
+    this.stage = stage;
+    this.storage = storage;
+    this.followModel = followModel;
   }
 
   get key() {
@@ -46,15 +64,22 @@ export class Conversation {
     return missing;
   }
 
+  /** @param {Update} message */
   apply(message) {
     if (message.key !== this.key) return; // it is from before New chat
     this.storage.follow(message);
     this.stage.apply(message);
   }
 
+  /**
+   * @template {keyof Requests} Name
+   * @param {Name} name
+   * @param {Omit<Requests[Name][0], "key">} [values]
+   * @param {File} [file]
+   */
   async request(name, values, file) {
     await this.#reopenIfLost();
-    return request(name, { key: this.key, ...values }, file);
+    return request(name, /** @type {Requests[Name][0]} */ ({ key: this.key, ...values }), file);
   }
 
   // The model can read a new file or set of tools while the question is still being typed.
@@ -62,10 +87,16 @@ export class Conversation {
     if (!this.job) sendTyping({ do: "typing", key: this.key, ...surroundings() });
   }
 
-  // Settles once the server has taken the command up, or refused it. It is sent after `ready`.
+  /**
+   * Settles once the server has taken the command up, or refused it. It is sent after `ready`.
+   * @template {keyof Commands} Name
+   * @param {Name} name
+   * @param {Commands[Name]} values
+   */
   async start(name, values, ready = async () => {}) {
     if (this.job) throw new Refusal(BUSY);
-    const job = (this.job = { number: -1 });
+    this.job = { number: -1 };
+    const { job } = this;
     try {
       tell("");
       this.stage.setBusy(true);
@@ -91,6 +122,7 @@ export class Conversation {
     if (this.job.number >= 0) await request("stop", { key: this.key });
   }
 
+  /** @param {Streamed} message */
   hear(message) {
     const { job, stage } = this;
     // Each message holds only what changed, so none is of use but the next of its own stream.
@@ -155,9 +187,9 @@ export class Conversation {
     const { number } = job;
     clearTimeout(job.watchdog);
     job.watchdog = setTimeout(async () => {
-      const reply = await request("knows", { key: this.key }).catch(() => ({}));
+      const reply = await request("knows", { key: this.key }).catch(() => null);
       if (this.job !== job || job.number !== number) return;
-      if (reply.working || (reply.known && number < 0)) this.#expectNews();
+      if (reply?.working || (reply?.known && number < 0)) this.#expectNews();
       else told(() => this.#giveUp())();
     }, SECONDS_OF_SILENCE * 1000);
   }

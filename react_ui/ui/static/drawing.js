@@ -2,8 +2,10 @@
 import { make, showRaw } from "../../explain/static/cards.js";
 
 export const root = () => document.getElementById("react-ui");
+/** @type {<S extends string>(selector: S) => Found<S>} */
 export const $ = (selector) => document.querySelector(`#react-ui ${selector}`);
-export const $$ = (selector) => [...document.querySelectorAll(`#react-ui ${selector}`)];
+/** @type {<S extends string>(selector: S) => Found<S>[]} */
+export const $$ = (selector) => Array.from(document.querySelectorAll(`#react-ui ${selector}`));
 
 // The server says which cards are folded, unless the visitor has said otherwise.
 export function fold(card) {
@@ -51,6 +53,18 @@ export function arrange(parent, nodes) {
 
 // The nodes of one run or experiment. They last while another is shown, and so does their state.
 export class Drawing {
+  /** @type {string} */ id;
+  /** @type {EntryKind} */ kind;
+  /** @type {string | null} */ parent;
+  /** @type {string} */ label;
+  /** @type {number} */ turn;
+  /** @type {string} */ model;
+  /** @type {number} */ lastStep;
+  /** @type {EntryState | "recording"} */ state;
+  /** @type {string | null} */ activity;
+  /** @type {HTMLButtonElement} */ tab;
+  top = 0; // how far its trace was scrolled
+
   constructor() {
     const slot = (className) => ({ element: make("div", { className }), pieces: new Map() });
     const [chat, head, left, right, foot] = ["said", "head", "column", "column", "foot"].map(slot);
@@ -67,6 +81,7 @@ export class Drawing {
     return Boolean(this.parent) && this.kind !== "retry";
   }
 
+  /** @param {Partial<Omit<EntryUpdate, "state">> & { state: Drawing["state"] }} entry */
   update({ slots, record, ...facts }) {
     Object.assign(this, facts);
     for (const [name, { html, order }] of Object.entries(slots)) {

@@ -2,6 +2,7 @@
 
 let component; // what Gradio gives to the script of a gr.HTML
 
+/** @param {(message: Streamed) => void} onMessage */
 export function connect(given, onMessage) {
   component = given;
   given.watch("value", () => given.props.value && onMessage(JSON.parse(given.props.value)));

@@ -6,11 +6,17 @@ import { request, sleep } from "./requests.js";
 const SECONDS_BETWEEN_STATUSES = 0.7;
 
 export class Models {
+  /** @type {ModelStatus["models"]} */
   listed = [];
   #watching = null;
 
+  /**
+   * @param {import("./storage.js").TabStorage} storage
+   * @param {import("./preferences.js").Preferences} preferences
+   */
   constructor(storage, preferences) {
-    Object.assign(this, { storage, preferences });
+    this.storage = storage;
+    this.preferences = preferences;
     $("#picker").addEventListener("change", () => {
       storage.set({ model: $("#picker").value });
       this.watch();
@@ -41,6 +47,7 @@ export class Models {
     const dialog = showDialog("Which model should try it?", choices);
   }
 
+  /** @param {ModelStatus} status */
   #list({ model, models }) {
     if (JSON.stringify(models) !== JSON.stringify(this.listed)) {
       $("#picker").replaceChildren(...models.map(({ name, label }) => new Option(label, name)));
@@ -53,6 +60,7 @@ export class Models {
 
 export const pickedModel = () => ($("#picker").hidden ? null : $("#picker").value);
 
+/** @param {ModelStatus} status */
 function showStatus({ state, text, fraction }) {
   const missing = state === "failed" || state === "absent";
   $("#model").className = missing ? "failed" : state;

@@ -16,7 +16,12 @@ import { showWhatIf } from "./what_if.js";
 const DOUBLE_CLICK_MILLISECONDS = 500;
 const storage = new TabStorage();
 const preferences = new Preferences(storage);
-let stage, conversation, about, models, tour, uploads;
+/** @type {Stage} */ let stage;
+/** @type {Conversation} */ let conversation;
+/** @type {About} */ let about;
+/** @type {Models} */ let models;
+/** @type {Tour} */ let tour;
+/** @type {Uploads} */ let uploads;
 
 const followModel = () => models.watch();
 
@@ -30,7 +35,7 @@ async function send() {
 
 // A mission is sent at once, with the tools that it needs, and leaves any draft as it is.
 async function mission({ dataset }) {
-  if (!conversation.job) tickTools([...about.shopTools, "calculator"], true);
+  if (!conversation.job) tickTools(about.missionTools, true);
   await conversation.start("ask", { question: dataset.question }, () => uploads.allRead());
 }
 
@@ -56,9 +61,11 @@ function whatIf(button) {
   });
 }
 
+/** @param {"allow" | "deny"} name */
 const answerRequest = (name) => (button) =>
   conversation.start(name, { entry: stage.ownerOf(button).id, step: Number(button.dataset.step) });
 
+/** @param {"save" | "export"} name */
 async function download(name, fileName, type) {
   const { text } = await conversation.request(name, { entry: stage.shown.id });
   const href = URL.createObjectURL(new Blob([text], { type }));
@@ -135,9 +142,13 @@ const OTHER_ACTIONS = {
 
 function dropSecondClicks() {
   let first = null;
+  const isSecond = (event) =>
+    event.detail &&
+    first &&
+    event.timeStamp - first.timeStamp < DOUBLE_CLICK_MILLISECONDS &&
+    Math.hypot(event.x - first.x, event.y - first.y) < 10;
   const check = (event) => {
-    const soon = first && event.timeStamp - first.timeStamp < DOUBLE_CLICK_MILLISECONDS;
-    if (event.detail && soon && Math.hypot(event.x - first.x, event.y - first.y) < 10) {
+    if (isSecond(event)) {
       event.preventDefault();
       event.stopPropagation();
     } else if (event.detail) {
@@ -145,6 +156,8 @@ function dropSecondClicks() {
     }
   };
   root().addEventListener("click", check, true);
+  // Or whatever has moved under the pointer would take the focus.
+  root().addEventListener("mousedown", (event) => isSecond(event) && event.preventDefault(), true);
 }
 
 // When the button that was pressed has gone, the keyboard's focus goes to the pane that it changed.
@@ -224,7 +237,7 @@ export async function start(component) {
     for (const card of $$("#trace .card")) fold(Object.assign(card, { chosen: false }));
   });
   $("#trace").addEventListener("click", ({ target }) => {
-    const card = target.closest(".card > summary")?.parentElement;
+    const card = /** @type {Element} */ (target).closest(".card > summary")?.parentElement;
     if (card) card.chosen = true;
   });
 
@@ -234,7 +247,7 @@ export async function start(component) {
     clearTimeout(settling);
     settling = setTimeout(() => conversation.readAhead(), 50);
   });
-  questionBox().addEventListener("input", ({ target }) => {
-    if (target.value.length === 1) conversation.readAhead();
+  questionBox().addEventListener("input", () => {
+    if (questionBox().value.length === 1) conversation.readAhead();
   });
 }

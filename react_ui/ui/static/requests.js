@@ -4,7 +4,14 @@ import { LoginEnded, Refusal } from "./notice.js";
 
 export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
-export async function request(name, values = {}, file = null) {
+/**
+ * @template {keyof Requests} Name
+ * @param {Name} name
+ * @param {Requests[Name][0]} [values]
+ * @param {File} [file]
+ * @returns {Promise<Requests[Name][1]>}
+ */
+export async function request(name, values, file) {
   const reply = await callServer({ do: name, ...values }, file);
   if (!reply) throw await whyNoReply(file);
   if (reply.error) throw new Refusal(reply.error);

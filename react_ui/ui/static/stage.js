@@ -6,7 +6,9 @@ const NOT_WHILE_BUSY = ["send", "mission", "retry", "five_times", "no_tools", "o
 
 // What is on screen: the chat, the one run or experiment in the trace, and the buttons that apply.
 export class Stage {
+  /** @type {Map<string, Drawing>} */
   drawings = new Map(); // by entry, in the conversation's order
+  /** @type {Drawing | null} */
   shown = null;
   player = null;
   busy = false;
@@ -37,6 +39,7 @@ export class Stage {
     this.refresh();
   }
 
+  /** @param {Update} message */
   apply({ outline, entries = [] }) {
     if (outline) {
       const { ids, unsent, sent, fileKinds, suggestions } = outline;
@@ -64,6 +67,7 @@ export class Stage {
     if ($("#activity").textContent !== activity) $("#activity").textContent = activity;
   }
 
+  /** @param {Drawing | null} drawing */
   show(drawing, panel = null) {
     this.closePlayer();
     this.panel = panel;
@@ -80,6 +84,7 @@ export class Stage {
   }
 
   // Says how a run ended, to a screen reader. The focus never goes to Allow by itself.
+  /** @param {Drawing} drawing */
   announce(drawing) {
     const { chat, right } = drawing.slots;
     const said = chat.pieces.get("answer") ?? right.pieces.get("verdict");
@@ -131,9 +136,9 @@ export class Stage {
     button("save").hidden = shown?.kind === "five_times";
     button("retry").hidden = Boolean(this.panel) || !turns.length;
     for (const each of $$(`:is(${NOT_WHILE_BUSY.map((name) => `[data-do=${name}]`)})`)) {
-      each.ariaDisabled = busy;
+      each.ariaDisabled = String(busy);
     }
-    button("stop").ariaDisabled = !busy;
+    button("stop").ariaDisabled = String(!busy);
   }
 
   tab(drawing) {

@@ -58,7 +58,7 @@ export class TabStorage {
     }
   }
 
-  // Takes in a message from the server.
+  /** @param {Update} message */
   follow({ outline, entries = [] }) {
     const fresh = entries.filter(({ record }) => record);
     if (!outline && !fresh.length) return;

@@ -4,6 +4,7 @@ import { request } from "./requests.js";
 
 // The guided tour's panel, which stands in the chat's place. `play` shows a recording.
 export class Tour {
+  /** @param {About["lessons"]} lessons */
   constructor(lessons, play) {
     this.lessons = lessons;
     this.play = play;

@@ -1,6 +1,11 @@
 import { make, showDialog } from "../../explain/static/cards.js";
 
-// The form in which a visitor changes a step. `rerun` takes the change, and may throw a Refusal.
+/**
+ * The form in which a visitor changes a step.
+ * @param {HTMLElement} button
+ * @param {About["tools"]} tools
+ * @param {(change: { step: number } & Change) => Promise<void>} rerun It may throw a Refusal.
+ */
 export function showWhatIf(button, tools, rerun) {
   const step = Number(button.dataset.step);
   const was = JSON.parse(button.dataset.was);

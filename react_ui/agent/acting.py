@@ -11,6 +11,7 @@ from react_ui.prompt import words
 from react_ui.prompt.scratchpad import Scratchpad
 from react_ui.run import Run, Step, Unsaved
 from react_ui.step import Pending, Refused, Returned
+from react_ui.tools.builtin import every_built_in
 from react_ui.tools.calling import call_tool
 from react_ui.tools.tool import Tool, ToolContext, ToolResult
 
@@ -53,6 +54,7 @@ def act(
         steps=tuple(earlier for each in conversation for earlier in each.steps)[:-1],
         time_zone=run.settings.time_zone,
         files=open_files(conversation),
+        tools_give={name: each.gives for name, each in {**every_built_in(), **tools}.items()},
     )
     result = ToolResult("")
     with closing(call_tool(tool, pending.arguments, context)) as progress:

@@ -14,8 +14,6 @@ from react_ui.tools.builtin import default_tools, file_tools
 from react_ui.tools.external.plugins import load_tools
 from react_ui.tools.tool import Tool
 
-WEB_TOOLS = ("web_search", "web_extractor")
-
 _log = logging.getLogger(__name__)
 
 
@@ -95,4 +93,4 @@ def _under_a_free_name(tool: Tool, taken: set[str]) -> Tool:
 
 
 def tools_on_at_start(config: Config, tools: Sequence[Tool]) -> tuple[str, ...]:
-    return tuple(tool.name for tool in tools if config.web or tool.name not in WEB_TOOLS)
+    return tuple(tool.name for tool in tools if config.web or not tool.browses_web)

@@ -188,11 +188,11 @@ def _action(step: Step, places: Sequence[Place]) -> Child:
         for name, value in step.arguments.items()
     ]
     aside = step.working_prompt and tag("p.aside", wording.BLANK_PAGE)
-    return [tag("span.tool", wording.tool_words(step.tool).name), inputs, aside]
+    return [tag("span.tool", wording.appearance_of(step.tool).name), inputs, aside]
 
 
 def _request(step: Pending, context: StepContext) -> Markup:
-    tool = wording.tool_words(step.tool).name
+    tool = wording.appearance_of(step.tool).name
     said = f"If you allow it, {tool} runs with the inputs above, and may change something."
     choices = [
         button(label, do, data_step=context.index) for label, do in _CHOICES if context.editable
@@ -213,6 +213,7 @@ def _observation(step: Step, context: StepContext) -> Child:
     else:
         error = wording.error_line(step.observation)
         text = anchored(Place(context.turn, context.index, error, failed=True))
+    is_code = step.tool and wording.appearance_of(step.tool).gives_code
     long = len(step.observation) > 300 or step.observation.count("\n") > 7
     sources = [
         tag("li", tag("a", each.title, href=each.url, target="_blank", rel="noopener noreferrer"))
@@ -222,7 +223,7 @@ def _observation(step: Step, context: StepContext) -> Child:
     ]
     return [
         tag(
-            f"div.result.{'code' if step.tool == 'code_interpreter' else ''}",
+            "div.result.code" if is_code else "div.result",
             text if step.observation else tag("i", "nothing"),
             tabindex=0 if long else None,
         ),
@@ -241,7 +242,7 @@ def _odds(step: Step) -> Markup | None:
         tag(
             "span.choice",
             tag("span.bar", tag("span", style=f"width:{share:.0%}")),
-            f"{wording.tool_words(tool).name if tool else 'Answer now'} {share:.0%}",
+            f"{wording.appearance_of(tool).name if tool else 'Answer now'} {share:.0%}",
         )
         for tool, share in sorted(step.odds.items(), key=lambda choice: -choice[1])
         if share >= _LEAST_ODDS_SHOWN

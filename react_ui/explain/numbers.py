@@ -54,6 +54,10 @@ class Place:
         )
         return sorted([*figures_in(self.text, prose=True), *words], key=lambda each: each.start)
 
+    @cached_property
+    def folded(self) -> str:
+        return self.text.casefold()
+
     @property
     def key(self) -> str:
         return f"{self.turn}:{'q' if self.step is None else self.step}"
@@ -61,14 +65,12 @@ class Place:
     def address(self, number: Numeral) -> str:
         return f"{self.key}:{number.start}"
 
-    def find(self, number: Numeral, rounded: bool) -> Numeral | None:
-        """One that equals `number`, or would if rounded to as many places as `number` shows."""
-        is_clock = isinstance(number, Clock)
+    def find(self, ranges: Sequence[tuple["_Key", "_Key"]]) -> Numeral | None:
+        """One that lies in the first of these ranges to hold any."""
         keys, numbers = self._by_value
-        for reading in number.readings:
-            low, high = _rounded_from(reading) if rounded and not is_clock else (reading, reading)
-            index = bisect_left(keys, (is_clock, low))
-            if index < len(keys) and keys[index] <= (is_clock, high):
+        for low, high in ranges:
+            index = bisect_left(keys, low)
+            if index < len(keys) and keys[index] <= high:
                 return numbers[keys[index]]
         return None
 
@@ -91,6 +93,14 @@ def _keys(number: Numeral, worked_out: bool = True) -> Iterator[_Key]:
         yield from ((isinstance(number, Clock), reading) for reading in number.readings)
 
 
+def _ranges(number: Numeral, rounded: bool) -> Iterator[tuple[_Key, _Key]]:
+    """What equals `number`, or would if rounded to as many places as `number` shows."""
+    is_clock = isinstance(number, Clock)
+    for reading in number.readings:
+        low, high = _rounded_from(reading) if rounded and not is_clock else (reading, reading)
+        yield (is_clock, low), (is_clock, high)
+
+
 def _rounded_from(reading: Decimal) -> tuple[Decimal, Decimal]:
     low, high = rounding_to(reading)
     slack = abs(reading) * _MOST_ROUNDING
@@ -104,14 +114,19 @@ class Origin:
     rounded: bool
 
 
-def places_in(run: Run, turn: int = 0, before: int | None = None) -> list[Place]:
+def places_in(run: Run, turn: int = 0) -> list[Place]:
     """Newest first. A note from the app is the source of nothing."""
     results = [
         _result(turn, index, step.state)
-        for index, step in enumerate(run.steps[:before])
+        for index, step in enumerate(run.steps)
         if isinstance(step.state, Returned) and step.observation
     ]
     return [*reversed(results), Place(turn, None, run.question), *quoted_places(run, turn)]
+
+
+def before_step(places: Sequence[Place], turn: int, index: int) -> list[Place]:
+    """Those that the model could have read when it wrote that step."""
+    return [p for p in places if p.turn != turn or p.step is None or p.step < index]
 
 
 def quoted_places(run: Run, turn: int) -> list[Place]:
@@ -126,20 +141,21 @@ def quoted_places(run: Run, turn: int) -> list[Place]:
 
 def quotes_in(run: Run, history: Sequence[Run]) -> tuple[Quote, ...]:
     """The numbers and names in a run that came from earlier turns, and no more."""
-    turn, earlier = len(history), earlier_places(history)
-    texts: list[tuple[str, int | None, bool]] = [(run.answer, None, True)]
+    turn = len(history)
+    places = [*places_in(run, turn), *earlier_places(history)]
+    texts: list[tuple[str, int, bool]] = [(run.answer, len(run.steps), True)]
     names: list[tuple[str, PlaceKind]] = []
     for index, step in enumerate(run.steps):
         for value in map(plain, step.arguments.values()):
             if not is_a_name(value):
                 texts.append((value, index, False))
-            elif place := origin_of_name(value, [*places_in(run, turn, index), *earlier]):
+            elif place := origin_of_name(value, before_step(places, turn, index)):
                 names += [(value, place.source)] if place.turn != turn else []
         texts += [(step.answer or "", index, True)]
     origins = [
         origin
         for text, before, prose in texts
-        for _, origin in trace(text, [*places_in(run, turn, before), *earlier], prose)
+        for _, origin in trace(text, before_step(places, turn, before), prose)
         if origin and origin.place.turn != turn
     ]
     found = ((o.place.text[o.number.start : o.number.end], o.place.source) for o in origins)
@@ -174,16 +190,18 @@ def must_have_an_origin(name: str) -> bool:
 
 def origin_of_name(name: str, places: Sequence[Place]) -> Place | None:
     whole = re.compile(rf"(?<![A-Za-z\d]){re.escape(name)}(?![A-Za-z\d])", re.IGNORECASE)
-    holders = (place for place in places if whole.search(place.text))
+    folded = name.casefold()  # a plain search is far quicker, and rules out most places
+    holders = (each for each in places if folded in each.folded and whole.search(each.text))
     return next((place for place in holders if not whole.search(place.inputs)), None)
 
 
 def origin_of(number: Numeral, places: Sequence[Place]) -> Origin | None:
     """The first place that holds the number, or else the first result that rounds to it."""
     for rounded in (False, True):
+        ranges = list(_ranges(number, rounded))
         for place in places:
-            exact_only = place.source == "question"
-            if not (rounded and exact_only) and (found := place.find(number, rounded)):
+            exact_only = place.step is None
+            if not (rounded and exact_only) and (found := place.find(ranges)):
                 return Origin(place, found, rounded)
     return None
 

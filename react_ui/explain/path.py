@@ -6,6 +6,7 @@ from react_ui.explain import wording
 from react_ui.explain.cards import TROUBLE
 from react_ui.explain.markup import button, tag
 from react_ui.run import Run, Step
+from react_ui.step import Pending, Refused, Writing
 
 
 def path(run: Run, activity: str | None) -> Markup:
@@ -28,11 +29,12 @@ def path(run: Run, activity: str | None) -> Markup:
 
 def _label_and_mark(step: Step, run: Run) -> tuple[str, str | None]:
     """The mark says what went wrong, if anything did."""
-    tool = wording.tool_words(step.tool).name if step.tool else None
+    name = wording.appearance_of(step.tool).name if step.tool else None
+    match step.state:
+        case Writing() | Pending():
+            return name or "…", "not finished" if run.outcome else None
+        case Refused(status="denied", tool=tool):
+            return name or tool, "denied"
     if step.status in TROUBLE:
-        return tool or "Unusable", "failed"
-    if step.status == "denied":
-        return tool or "", "denied"
-    if step.status == "done" or step.status == "answered":
-        return tool or "Answer", None
-    return tool or "…", "not finished" if run.outcome else None
+        return name or "Unusable", "failed"
+    return name or "Answer", None

@@ -35,7 +35,7 @@ def anchored(place: Place, parts: Sequence[slice | ResultTable] = (slice(0, None
             for each in inside
             if each.end <= stop
         )
-        return _spliced(place.text[:stop], spans, start)
+        return _spliced(place.text, spans, start, stop)
 
     drawn = [stretch(part) if isinstance(part, slice) else _table(part, stretch) for part in parts]
     return tag("span", drawn, data_at=place.key)
@@ -94,12 +94,14 @@ def _told(place: Place, turn: int, rounded: bool = False) -> str:
     return f"{'Rounded from' if rounded else 'From'} {where}{author}"
 
 
-def _spliced(text: str, drawn: Iterable[tuple[Numeral, str]], start: int = 0) -> Markup:
+def _spliced(
+    text: str, drawn: Iterable[tuple[Numeral, str]], start: int = 0, stop: int | None = None
+) -> Markup:
     pieces, done = [], start
     for number, html in drawn:
         pieces += [text[done : number.start], html]
         done = number.end
-    return join([*pieces, text[done:]])
+    return join([*pieces, text[done:stop]])
 
 
 def _keep_operators(state: StateInline, silent: bool) -> bool:

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from react_ui.explain import cards, wording
 from react_ui.explain.markup import tag
-from react_ui.explain.numbers import Place, earlier_places, places_in, quoted_places
+from react_ui.explain.numbers import Place, before_step, earlier_places, places_in, quoted_places
 from react_ui.explain.path import path
 from react_ui.explain.text import anchored, answer_html
 from react_ui.run import Run, Step
@@ -45,6 +45,7 @@ class Renderer:
         self._with_prompts = with_prompts
         self._folding = folding
         self._drawn: dict[str, tuple[object, Markup]] = {}
+        self._placed: tuple[Run, list[Place]] | None = None
 
     def view(self, run: Run, activity: str | None = None) -> View:
         """`activity` says what a run that is under way is doing."""
@@ -101,13 +102,16 @@ class Renderer:
     def _earlier_places(self) -> list[Place]:
         return earlier_places(self._history)
 
-    def _places(self, run: Run, before: int | None = None) -> list[Place]:
-        places = [*places_in(run, self._turn, before), *self._earlier_places]
-        return [self._parsed.setdefault(place, place) for place in places]
+    def _places(self, run: Run) -> list[Place]:
+        """Found once for a run, however many of its cards are drawn."""
+        if self._placed is None or self._placed[0] is not run:
+            places = [*places_in(run, self._turn), *self._earlier_places]
+            self._placed = run, [self._parsed.setdefault(place, place) for place in places]
+        return self._placed[1]
 
     def _step(self, run: Run, step: Step, context: cards.StepContext) -> Markup:
-        places = [] if isinstance(step.state, Writing) else self._places(run, context.index)
-        return cards.step_card(step, context, places)
+        places = [] if isinstance(step.state, Writing) else self._places(run)
+        return cards.step_card(step, context, before_step(places, self._turn, context.index))
 
     def _question(self, run: Run) -> Markup:
         return tag(

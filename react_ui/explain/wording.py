@@ -1,33 +1,15 @@
 """What happened, in words for someone who has never programmed."""
 
-from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
 from react_ui.explain.results import ResultTable, lay_out, plain
 from react_ui.run import Caution, Run, Step
 from react_ui.step import Answered, Doubted, Notice, Pending, Refused, Returned, Unusable, Writing
+from react_ui.tools.builtin import every_built_in
+from react_ui.tools.tool import Appearance
 
 _LINE_CHARACTERS = 48
 _LONG_LINE_CHARACTERS = 90
-
-
-@dataclass(frozen=True)
-class ToolWords:
-    name: str
-    did: str
-
-
-_TOOLS = {
-    "calculator": ToolWords("Calculator", "Used the calculator"),
-    "check_sums": ToolWords("Sum checker", "Had its sums checked"),
-    "code_interpreter": ToolWords("Python", "Ran Python"),
-    "query_table": ToolWords("Table lookup", "Looked in the table"),
-    "search_documents": ToolWords("Document search", "Searched the documents"),
-    "plot": ToolWords("Chart", "Drew a chart"),
-    "web_search": ToolWords("Web search", "Searched the web"),
-    "web_extractor": ToolWords("Web page reader", "Read a web page"),
-    "image_gen": ToolWords("Picture maker", "Made a picture"),
-}
 
 CAVEAT = (
     "A thought is text that the model wrote, not proof of how it decided."
@@ -51,7 +33,8 @@ QUOTED = {
     "result": "From a tool, in an earlier answer: ",
     "edited_result": "Written by the visitor, in an earlier answer: ",
 }
-# This, the sum checker's words and the "doubted" card are for runs saved in format 1.
+# These two, and the "doubted" card, are for runs saved in format 1.
+_RETIRED = {"check_sums": Appearance("Sum checker", "Had its sums checked", "result")}
 BLANK_PAGE = "The model picked its tool first, then wrote the working above on a blank page."
 
 
@@ -60,11 +43,13 @@ def prompts_of(step: Step) -> str:
     return both + step.working_prompt if step.working_prompt else step.prompt
 
 
-def tool_words(tool: str) -> ToolWords:
+def appearance_of(tool: str) -> Appearance:
     """Anyone else's tool is named in words: read_order becomes "Read order"."""
+    built_in = every_built_in().get(tool)
     name = " ".join(filter(None, tool.split("_"))) or tool
     name = name[:1].upper() + name[1:]
-    return _TOOLS.get(tool) or ToolWords(name, name)
+    own = built_in.appearance if built_in else _RETIRED.get(tool)
+    return own or Appearance(name, name, "input_and_news")
 
 
 def model_name(model: str) -> str:
@@ -102,17 +87,17 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
             begun = step.tokens or step.thought
             return "Answering…" if answer else "Thinking…" if begun else "Reading…", ""
         case Pending(status=status, tool=tool):
-            name = tool_words(tool).name
+            name = appearance_of(tool).name
             if status == "asking":
                 return f"Did not use {name}" if ended else f"Asks to use {name}", given
             return f"{name} did not finish" if ended else f"Waiting for {name}", given
         case Returned(status=status, tool=tool, observation=observation) as returned:
             if status == "done":
-                return tool_words(tool).did, _detail(returned, given)
+                return appearance_of(tool).did, _detail(returned, given)
             why = error_line(observation).removeprefix("Error: ")
-            return f"{tool_words(tool).name} failed", one_line(why, _LONG_LINE_CHARACTERS)
+            return f"{appearance_of(tool).name} failed", one_line(why, _LONG_LINE_CHARACTERS)
         case Refused(status="denied", tool=tool):
-            return f"Was not allowed to use {tool_words(tool).name}", given
+            return f"Was not allowed to use {appearance_of(tool).name}", given
         case Refused(status="repeated"):
             return "Repeated itself", "the same action as before, so it did not run again"
         case Unusable() if step.cut_off:
@@ -127,12 +112,15 @@ def headline(step: Step, ended: bool) -> tuple[str, str]:
 
 def _detail(step: Returned, given: str) -> str:
     result = "" if step.pictures else one_line(lay_out(step.observation).text)
-    if step.tool == "calculator":
-        return f"{given} = {result}"
-    looked_up = step.tool in ("search_documents", "web_search", "web_extractor")
-    if step.tool in _TOOLS:
-        return given if looked_up else result
-    return " → ".join(filter(None, [given, _news(step)]))
+    match appearance_of(step.tool).detail:
+        case "equation":
+            return f"{given} = {result}"
+        case "input":
+            return given
+        case "result":
+            return result
+        case "input_and_news":
+            return " → ".join(filter(None, [given, _news(step)]))
 
 
 def _news(step: Returned) -> str:
@@ -159,7 +147,7 @@ def no_answer(run: Run, activity: str | None) -> str:
         return activity
     if not (request := run.unanswered_request):
         return "Stopped before it answered." if run.outcome else "Paused."
-    tool = tool_words(request.tool).name
+    tool = appearance_of(request.tool).name
     if run.outcome:
         return f"It asked to use {tool}. No permission was given, so that was not done."
     return f"It is waiting for you to allow or deny its use of {tool}."

@@ -54,7 +54,7 @@ _FROM_POINT = str.maketrans("", "", ",' ")
 _FROM_COMMA = str.maketrans(",", ".", ".' ")
 
 
-class Number(NamedTuple):
+class NumberCell(NamedTuple):
     """A cell's plain value under each decimal mark, or None where that mark makes no sense."""
 
     with_point: str | None
@@ -90,14 +90,14 @@ def is_currency(unit: str) -> bool:
     return bool(re.fullmatch(_CURRENCY, unit))
 
 
-def read_number(text: str) -> Number | None:
+def read_number(text: str) -> NumberCell | None:
     if not text.isascii() and _UNUSUAL.search(text):
         if re.search(r"\d[²³¹⁰-⁹¼-¾⅐-⅞]", text):  # normalising would make these into digits
             return None
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     if not (match := _DRESSED.fullmatch(text)):
         zero = _ACCOUNTANTS_ZERO.fullmatch(text)
-        return Number("0", "0", "") if zero else None
+        return NumberCell("0", "0", "") if zero else None
     opened, sign, before, inner, digits, exponent, scale, minus, after, closed = match.groups("")
     if bool(opened or inner == "(") != bool(closed) or (before and after) or (scale and exponent):
         return None
@@ -107,4 +107,4 @@ def read_number(text: str) -> Number | None:
     sign = "-" if closed or minus or "-" in (sign, inner) else ""
     point = _WITH_POINT.fullmatch(digits) and sign + digits.translate(_FROM_POINT) + exponent
     comma = _WITH_COMMA.fullmatch(digits) and sign + digits.translate(_FROM_COMMA) + exponent
-    return Number(point, comma, _SYMBOLS.get(unit, unit)) if point or comma else None
+    return NumberCell(point, comma, _SYMBOLS.get(unit, unit)) if point or comma else None

@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from pydantic_core import from_json
 
 from react_ui.run import Step
+from react_ui.step import Returned
 from react_ui.tools.tool import Tool
 
 _RECORD_CHARACTERS = 600  # anything longer is prose or a table, not one record
@@ -53,9 +54,10 @@ def new_codes(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -
 
 
 def _record(step: Step, tools: Mapping[str, Tool]) -> str:
-    tool, result = tools.get(step.tool or ""), step.observation or ""
-    from_a_look_up = tool and tool.looks_up and step.status in ("done", "tool_error")
-    return result if from_a_look_up and len(result) <= _RECORD_CHARACTERS else ""
+    if not isinstance(state := step.state, Returned) or state.tool not in tools:
+        return ""
+    is_record = tools[state.tool].looks_up and len(state.observation) <= _RECORD_CHARACTERS
+    return state.observation if is_record else ""
 
 
 def _input(step: Step, tool: Tool) -> str:
@@ -75,7 +77,7 @@ def _codes_with_takers(
         if code not in step.arguments.values()
     }
     busy = {tool.name for tools in fits.values() for tool in tools}
-    busy |= {each.tool or "" for each in steps if each.status == "done"}
+    busy |= {each.tool for each in steps if each.tool and each.status == "done"}
     spare = [
         tool for tool in others if tool.name not in busy and _TAKES_ID.search(tool.required[0])
     ]

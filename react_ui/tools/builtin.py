@@ -1,6 +1,7 @@
-"""The built-in tools that keep everything on this machine."""
+"""The built-in tools."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 
 from react_ui.errors import InputError
 from react_ui.tools.external.plugins import as_tool
@@ -13,11 +14,23 @@ from react_ui.tools.tool import Tool
 
 
 def default_tools() -> list[Tool]:
+    """They keep everything on this machine."""
     return [calculator, code_interpreter]
 
 
 def file_tools() -> list[Tool]:
     return [query_table, plot, search_documents]
+
+
+@cache
+def every_built_in() -> Mapping[str, Tool]:
+    """By name, to look up facts about a step's tool, which may no longer be on offer."""
+    from react_ui.tools.web.image_gen import make_image_gen
+    from react_ui.tools.web.web_extractor import web_extractor
+    from react_ui.tools.web.web_search import make_web_search
+
+    online = [make_web_search(), web_extractor, make_image_gen("never called")]
+    return {tool.name: tool for tool in [*default_tools(), *file_tools(), *online]}
 
 
 def with_file_tools(things: Iterable[object]) -> dict[str, Tool]:

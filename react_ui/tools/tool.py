@@ -13,6 +13,13 @@ from react_ui.run import Attachment, Picture, Source, Step
 from react_ui.tools.docstrings import described
 
 Arguments = dict[str, Any]
+# Whose text a tool gives. It decides whether a URL in that text could be the model's invention.
+Gives = Literal[
+    "own_data",  # which may include whatever any earlier call gave it to store
+    "anything",  # the model can make it write any text at all
+    "search_results",  # text that others wrote, and perhaps the query
+    "page",  # only text that others wrote
+]
 _Function = TypeVar("_Function", bound=Callable[..., object])
 _CHANGES_THINGS = "react_ui_changes_things"  # an attribute, which functools.wraps carries along
 
@@ -30,6 +37,7 @@ class ToolContext:
     time_zone: str | None = None  # the visitor's, if it is not this machine's
     files: tuple[Attachment, ...] = ()
     cancelled: threading.Event = field(default_factory=threading.Event)  # stopped or timed out
+    tools_give: Mapping[str, Gives] = field(default_factory=dict)  # by the names in `steps`
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,16 @@ class ToolResult:
 
 
 @dataclass(frozen=True)
+class Appearance:
+    """How the page shows a tool to someone who has never programmed."""
+
+    name: str
+    did: str  # the title of its card
+    detail: Literal["input", "result", "equation", "input_and_news"]  # what follows that title
+    gives_code: bool = False  # its result is set in a fixed-width font
+
+
+@dataclass(frozen=True)
 class Tool:
     name: str
     description: str
@@ -54,6 +72,11 @@ class Tool:
     looks_up: bool = True  # it knows things beyond its input and the attached files
     changes_things: bool = False  # so each call waits for the user to allow it
     leaves_machine: bool = False  # it sends its input to another machine
+    browses_web: bool = False  # so it starts switched off, unless --web is given
+    keeps_variables: bool = False  # from one call to the next, which a restart loses
+    gives: Gives = "own_data"
+    # Only a built-in tool has one, since a saved run is drawn from its tools' names alone.
+    appearance: Appearance | None = None
     language: str | None = None  # its one argument is code, written in a fenced block
     seconds: float = 30.0
 

@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue
 from react_ui.agent.conversation import new_run, open_files
 from react_ui.errors import InputError
 from react_ui.run import Run
-from react_ui.settings import MAX_QUESTION_CHARACTERS, Settings, check_question
+from react_ui.settings import MAX_QUESTION_CHARACTERS, Settings, check_question, whole_characters
 from react_ui.tools.tool import Tool, ToolError
 from react_ui.ui.conversations import TIMES, Conversation, Entry
 from react_ui.ui.listed_models import ListedModels
@@ -140,12 +140,12 @@ def _fork(run: Run, command: ChangeResult | ChangeAction, tools: Mapping[str, To
     if isinstance(command, ChangeResult):
         if len(command.observation) > MAX_QUESTION_CHARACTERS:
             raise InputError(f"A result may be at most {MAX_QUESTION_CHARACTERS:,} characters.")
-        return run.with_observation(command.step, command.observation)
+        return run.with_observation(command.step, whole_characters(command.observation))
     if command.tool not in command.tools:
         raise InputError("Choose one of the tools that are ticked.")
     tool = tools[command.tool]
     arguments = {
-        name: _typed(text, tool.parameters.get(name, {}))
+        name: _typed(whole_characters(text), tool.parameters.get(name, {}))
         for name, text in command.arguments.items()
         if text.strip()
     }

@@ -8,7 +8,7 @@ from gradio.components import Component
 from markupsafe import Markup
 
 from react_ui.explain.markup import button, tag
-from react_ui.explain.wording import tool_words
+from react_ui.explain.wording import appearance_of
 from react_ui.settings import Settings
 from react_ui.tools.tool import Tool
 from react_ui.tour import shop_tools
@@ -63,7 +63,7 @@ def _checkbox(tool: Tool, ticked: tuple[str, ...]) -> Markup:
     return tag(
         "label.switch",
         tag("input", type="checkbox", value=tool.name, checked=tool.name in ticked),
-        tool_words(tool.name).name,
+        appearance_of(tool.name).name,
         tag("span.aside.online", tag("span", "(sends text off this machine)"))
         if tool.leaves_machine
         else None,

@@ -1,6 +1,6 @@
 """Answers the requests of the page's script that need no model. All that it sends is untrusted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -13,11 +13,12 @@ from react_ui.errors import InputError
 from react_ui.explain.export import export_view
 from react_ui.explain.numbers import quotes_in
 from react_ui.explain.views import Renderer
-from react_ui.explain.wording import model_name, tool_words
+from react_ui.explain.wording import appearance_of, model_name
 from react_ui.files import MAX_FILE_BYTES, MAX_FILES, attach, overrule, release
 from react_ui.files.folders import Folder
 from react_ui.run import Run
 from react_ui.tools.maths.calculator import calculator
+from react_ui.tools.tool import Tool
 from react_ui.tour.shop_view import shop_data
 from react_ui.ui import limits, messages, stored_copy
 from react_ui.ui.conversations import Conversation, Conversations, Entry, new_id
@@ -56,7 +57,7 @@ class RequestHandler:
     def about(self, login: str | None) -> PageMessage:
         offered = self._models.tools
         tools = {
-            name: {"label": tool_words(name).name, "parameters": list(tool.parameters)}
+            name: {"label": appearance_of(name).name, "parameters": list(tool.parameters)}
             for name, tool in offered.items()
         }
         shop = [tool.name for tool in tour.shop_tools() if tool in offered.values()]
@@ -108,7 +109,7 @@ class RequestHandler:
             conversation = self._conversations.start(login, self._models.tools)
             if not stored_copy.restore(conversation, records):
                 notice = "Part of this conversation was damaged and could not be brought back."
-            elif any(_ran_python(turn.run) for turn in conversation.turns):
+            elif any(_kept_variables(turn.run, conversation.tools) for turn in conversation.turns):
                 notice = "The conversation is back, but not its Python variables."
         return Updates(conversation, from_nothing=True).message() | {"notice": notice}
 
@@ -205,5 +206,6 @@ def _load(path: Path) -> Run:
         raise
 
 
-def _ran_python(run: Run) -> bool:
-    return any(step.tool == "code_interpreter" for step in run.steps)
+def _kept_variables(run: Run, tools: Mapping[str, Tool]) -> bool:
+    used = {step.tool for step in run.steps}
+    return any(tool.keeps_variables for tool in tools.values() if tool.name in used)

@@ -5,7 +5,9 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
+from itertools import chain, count
 
 from react_ui.agent.loop import Agent
 from react_ui.errors import InputError
@@ -42,7 +44,14 @@ class ListedModels:
         self._lock = threading.RLock()  # the collector may close a run on a thread that holds it
 
     def list_others(self, names: Iterable[str]) -> None:
-        self._others = {without_folders(name): name for name in names}
+        """Two folders may end alike, and each must still be on offer."""
+        others: dict[str, str] = {}
+        for name in dict.fromkeys(names):
+            short = without_folders(name)
+            taken = {*others, self.main.name} if short != name else set(others)
+            numbered = (f"{short} ({number})" for number in count(2))
+            others[next(each for each in chain([short], numbered) if each not in taken)] = name
+        self._others = others
 
     @property
     def names(self) -> list[str]:
@@ -87,7 +96,9 @@ class ListedModels:
             self._line.remove(ticket)
         try:
             with closing(loader.events(run, history, stop, allow)) as events:
-                yield from events
+                # Under the name that it calls itself, a paused run would go on with the main one.
+                for event in events:
+                    yield replace(event, run=event.run.but(model=name))
         finally:
             with self._lock:
                 self._users[name] -= 1

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from react_ui.agent.conversation import new_run
 from react_ui.events import Asking, Decided, Event, Observed, Waiting
-from react_ui.explain.wording import tool_words
+from react_ui.explain.wording import appearance_of
 from react_ui.settings import Settings
 from react_ui.step import Pending, Writing
 from react_ui.ui.commands import Command, GoOn, Typing, begin
@@ -113,7 +113,7 @@ def _activity(event: Event, models: ListedModels) -> str:
     run = event.run
     match run.last_state:
         case Pending(status="ready", tool=tool):
-            return f"Using {tool_words(tool).name}…"
+            return f"Using {appearance_of(tool).name}…"
         case Writing() if run.steps[-1].tokens or run.steps[-1].thought:
             return "Thinking…"
     read_before = run.without_unfinished_turn().steps

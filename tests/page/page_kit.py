@@ -97,7 +97,10 @@ class Tab:
         ask = {} if "do" in command else {"do": "ask", "question": "Hi"}
         command = {"key": self.key, **ask, **command}
         body = {"fn_index": self.work["id"], "session_hash": session, "data": self.settings}
-        self.http.post("/queue/join", json=body | {"event_data": command})
+        sent = json.dumps(
+            body | {"event_data": command}
+        )  # escapes half a character, as browsers do
+        self.http.post("/queue/join", content=sent, headers={"Content-Type": "application/json"})
         return session
 
     def last_reply(self, **command):

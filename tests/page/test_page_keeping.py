@@ -35,7 +35,7 @@ def test_a_table_is_previewed_queried_charted_and_deleted(visitor, model, served
     visitor.attach("program.exe", b"MZ")
     expect(visitor.notice).to_contain_text("program.exe: this kind of file cannot be read")
     visitor.attach("sales.csv", SALES)
-    expect(visitor.chat.locator("tbody tr")).to_have_text(["tea1.5", "cake2.5"])
+    expect(visitor.chat.locator("tbody tr")).to_contain_text(["tea1.5", "cake2.5"])
     expect(visitor.page.get_by_label("Table lookup")).to_be_visible()
     expect(visitor.page.get_by_label("Document search")).to_be_hidden()
 

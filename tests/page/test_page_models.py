@@ -76,6 +76,15 @@ def test_only_a_listed_model_loads_and_one_in_use_keeps_its_place(start, loads):
     until(lambda: waiting.entries[0].run.answer == "I am org/smollm3-like.")
 
 
+def test_folders_that_end_alike_are_each_offered_and_keep_their_runs(start, loads, tmp_path):
+    folders = [str(tmp_path / each / "final") for each in "abc"]
+    tab = Tab(start(Config(model=folders[0], other_model=tuple(folders[1:]))))
+    names = [each["name"] for each in tab.request("status")["models"]]
+    assert names == ["final", "final (2)", "final (3)"]
+    [entry] = tab.last_reply(model="final (3)")["entries"]
+    assert (entry["model"], loads[0][-1][0]) == ("final (3)", folders[2])
+
+
 def test_all_of_a_servers_models_can_be_listed(start, loads, monkeypatch):
     monkeypatch.setattr("react_ui.models.server.list_models", lambda *_: ["a", "b"])
     tab = Tab(start(Config(base_url="http://127.0.0.1:9/v1", model="a", other_model=("*",))))

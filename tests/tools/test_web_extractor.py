@@ -1,12 +1,14 @@
 import gzip
+from dataclasses import replace
 
 import pytest
 import safehttpx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from react_ui import Agent, ScriptedModel
+from react_ui import Agent, Run, ScriptedModel
 from react_ui.run import Source, Step
+from react_ui.tools.builtin import every_built_in
 from react_ui.tools.tool import ToolContext, ToolError
 from react_ui.tools.web import web_extractor as extractor
 from react_ui.tools.web.known_urls import find_known
@@ -179,7 +181,16 @@ def step(tool, argument, **fields):
     ],
 )
 def test_urls_that_a_tool_gave(steps, known):
-    assert find_known(URL, ToolContext(steps=tuple(steps))) == (URL if known else None)
+    gives = {name: tool.gives for name, tool in every_built_in().items()}
+    context = ToolContext(steps=tuple(steps), tools_give=gives)
+    assert find_known(URL, context) == (URL if known else None)
+
+
+def test_a_url_that_python_made_stays_unknown_once_python_is_switched_off():
+    earlier = Run(question="?", steps=(step("code_interpreter", "print(u)"),), answer="Done.")
+    model = ScriptedModel([f"Action: web_extractor\nAction Input: {URL}", "Final Answer: No."])
+    tool = replace(web_extractor, call=lambda given, context: str(find_known(URL, context)))
+    assert Agent(model, [tool]).run("Open it.", history=[earlier]).steps[0].observation == "None"
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -13,7 +13,7 @@ from react_ui.files.numbers import (
     MISSING,
     PLAIN_NUMBER,
     Mark,
-    Number,
+    NumberCell,
     is_currency,
     read_number,
 )
@@ -68,7 +68,7 @@ class _Reader:
         self.column = Column(name, cells.heading, "text")
         self.missing = sorted(filter(cells.distinct.__contains__, MISSING))
         self.values = list(filterfalse(MISSING.__contains__, cells.distinct))
-        self.numbers: dict[str, Number] = {}
+        self.numbers: dict[str, NumberCell] = {}
         self.moments: dict[str, Moment] = {}
         self.marks: set[Mark] = set()
         self.orders: set[bool] = set()  # True is day first
@@ -265,11 +265,11 @@ def _has_time(moment: datetime) -> bool:
     return moment.time() != time.min
 
 
-def _is_bare_nonzero(number: Number) -> bool:
+def _is_bare_nonzero(number: NumberCell) -> bool:
     return not number.unit and float(number.plain(comma=False)) != 0
 
 
-def _is_code(text: str, number: Number | None) -> bool:
+def _is_code(text: str, number: NumberCell | None) -> bool:
     """A phone number, a long id or one with a leading zero is not an amount."""
     if number is None:
         return text.isdigit()

@@ -11,7 +11,7 @@ from typing import TypeVar
 from react_ui.errors import InputError
 from react_ui.files.content import Verdict
 from react_ui.files.limits import MAX_COLUMNS
-from react_ui.files.numbers import Number, read_number
+from react_ui.files.numbers import NumberCell, read_number
 from react_ui.files.text import quoted, tidy
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Cells:
     values: list[str] = field(default_factory=list)
     # Work is done once for each distinct value, and equal values share their memory.
     distinct: dict[str, str] = field(default_factory=dict)
-    _numbers: dict[str, Number | None] = field(default_factory=dict)
+    _numbers: dict[str, NumberCell | None] = field(default_factory=dict)
 
     def extend(self, values: Collection[str]) -> "Cells":
         self.values.extend(map(self.distinct.setdefault, values, values))
@@ -71,7 +71,7 @@ class Cells:
         for text in dropped - dropped.intersection(self.values):
             del self.distinct[text]
 
-    def number(self, text: str) -> Number | None:
+    def number(self, text: str) -> NumberCell | None:
         if text not in self._numbers:
             self._numbers[text] = read_number(text)
         return self._numbers[text]

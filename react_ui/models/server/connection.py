@@ -23,7 +23,7 @@ _HEADERS = ("host", "accept", "accept-encoding", "content-length", "content-type
 _Result = TypeVar("_Result")
 
 
-class Refused(ModelError):
+class RequestRefused(ModelError):
     """The server did not accept the request as it was written."""
 
     def __init__(self, message: str, complaint: str) -> None:
@@ -138,7 +138,7 @@ class Connection:
             return ModelAbsent(f"{self.server} {trouble}. Try again later. {said}")
         if status in (400, 422):
             complaint = f"{error.param} {error.body}"
-            return Refused(f"{self.server} refused the request. {said}", complaint)
+            return RequestRefused(f"{self.server} refused the request. {said}", complaint)
         return ModelAbsent(f"{self.server} said no. Check the URL and the model's name. {said}")
 
     def _quote(self, said: object) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from react_ui.errors import ModelError
 from react_ui.models.chat import plain_transcript
 from react_ui.models.protocol import Chunk, Message, ModelAbsent, Request
-from react_ui.models.server.connection import Connection, Refused, in_background
+from react_ui.models.server.connection import Connection, RequestRefused, in_background
 from react_ui.models.server.counting import estimate_tokens, token_counter
 from react_ui.models.server.deltas import Deltas
 from react_ui.models.server.discovery import Offer, chat_models, discover
@@ -91,10 +91,10 @@ class ServerModel:
             if unlisted := self._offer.unlisted:
                 try:
                     await self._ask(_GREETING, lambda chunk: None)
-                except (Refused, ModelAbsent):
+                except (RequestRefused, ModelAbsent):
                     raise unlisted from None
             elif self._offer.may_be_unloaded:
-                with suppress(Refused):
+                with suppress(RequestRefused):
                     await self._ask(_GREETING, lambda chunk: None)
                 self._offer = await discover(self._connection, self.name)
             self._count = await asyncio.to_thread(token_counter, self._offer.source or self.name)
@@ -116,7 +116,7 @@ class ServerModel:
             body = body_for(request, self._offer, refused)
             try:
                 return await self._stream(request, body, refused, tell)
-            except Refused as refusal:
+            except RequestRefused as refusal:
                 first_refusal = first_refusal or refusal
                 if not (left_out := to_leave_out(body, refusal.complaint)):
                     raise first_refusal from None
@@ -135,7 +135,7 @@ class ServerModel:
                         continue
                     if not begun and chunk.reasoning and "grammar" in body:
                         # Its template always reasons, so the whole turn would land in there.
-                        raise Refused("The model server cannot use the grammar.", "grammar")
+                        raise RequestRefused("The model server cannot use the grammar.", "grammar")
                     if not begun:
                         self._remember(refused)
                         tell(Chunk(notices=("no_grammar",) if lost else ()))

@@ -5,7 +5,7 @@ from functools import partial
 from react_ui.files.charts.arrange import Kind
 from react_ui.files.charts.draw import draw_query
 from react_ui.tools.files.query_table import on_tables
-from react_ui.tools.tool import ToolContext, ToolResult, make_tool
+from react_ui.tools.tool import Appearance, ToolContext, ToolResult, make_tool
 
 
 def _plot(sql: str, kind: Kind, context: ToolContext) -> ToolResult:
@@ -14,4 +14,11 @@ def _plot(sql: str, kind: Kind, context: ToolContext) -> ToolResult:
     return ToolResult(text, pictures=(picture,))
 
 
-plot = make_tool(_plot, name="plot", needs="table", looks_up=False)
+plot = make_tool(
+    _plot,
+    name="plot",
+    needs="table",
+    looks_up=False,
+    gives="anything",
+    appearance=Appearance("Chart", "Drew a chart", "result"),
+)

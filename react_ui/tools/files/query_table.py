@@ -10,7 +10,7 @@ from react_ui.files.content import Table
 from react_ui.files.limits import QUERY_MEMORY_BYTES, QUERY_SECONDS
 from react_ui.files.sql.results import render
 from react_ui.files.worker import Aborted, run_isolated
-from react_ui.tools.tool import ToolContext, ToolError, make_tool
+from react_ui.tools.tool import Appearance, ToolContext, ToolError, make_tool
 
 T = TypeVar("T")
 
@@ -44,5 +44,11 @@ def _query_table(sql: str, context: ToolContext) -> str:
 
 
 query_table = make_tool(
-    _query_table, name="query_table", needs="table", language="sql", looks_up=False
+    _query_table,
+    name="query_table",
+    needs="table",
+    language="sql",
+    looks_up=False,
+    gives="anything",
+    appearance=Appearance("Table lookup", "Looked in the table", "result"),
 )

@@ -10,7 +10,7 @@ from react_ui.files.documents.search import Key, search
 from react_ui.files.documents.terms import terms
 from react_ui.files.text import counted, shorten
 from react_ui.run import Source
-from react_ui.tools.tool import ToolContext, ToolError, ToolResult, make_tool
+from react_ui.tools.tool import Appearance, ToolContext, ToolError, ToolResult, make_tool
 
 Documents = Sequence[tuple[str, Document]]
 
@@ -128,5 +128,10 @@ def _place(passage: Passage, document: Document) -> str:
 
 
 search_documents = make_tool(
-    _search_documents, name="search_documents", needs="document", looks_up=False
+    _search_documents,
+    name="search_documents",
+    needs="document",
+    looks_up=False,
+    gives="search_results",
+    appearance=Appearance("Document search", "Searched the documents", "input"),
 )

@@ -2,7 +2,7 @@
 
 from react_ui.tools.maths.arithmetic import write_number
 from react_ui.tools.maths.expression import value_of
-from react_ui.tools.tool import make_tool
+from react_ui.tools.tool import Appearance, make_tool
 
 
 def _calculate(expression: str) -> str:
@@ -11,4 +11,10 @@ def _calculate(expression: str) -> str:
     return ", ".join(map(write_number, value if isinstance(value, list) else [value]))
 
 
-calculator = make_tool(_calculate, name="calculator", looks_up=False)
+calculator = make_tool(
+    _calculate,
+    name="calculator",
+    looks_up=False,
+    gives="anything",
+    appearance=Appearance("Calculator", "Used the calculator", "equation"),
+)

@@ -11,7 +11,7 @@ from react_ui.run import Attachment, Step
 from react_ui.step import Returned
 from react_ui.tools.python.sandbox import MAX_SECONDS, Sandbox, WorkerLostError, open_sandbox
 from react_ui.tools.python.snippet import prepare
-from react_ui.tools.tool import ToolContext, ToolError, ToolResult, make_tool
+from react_ui.tools.tool import Appearance, ToolContext, ToolError, ToolResult, make_tool
 
 NAME = "code_interpreter"
 MAX_CODE_CHARACTERS = 20_000
@@ -117,4 +117,13 @@ def _table_files(files: tuple[Attachment, ...]) -> dict[str, Path]:
     return paths
 
 
-code_interpreter = make_tool(_run_code, name=NAME, language="python", seconds=60.0, looks_up=False)
+code_interpreter = make_tool(
+    _run_code,
+    name=NAME,
+    language="python",
+    seconds=60.0,
+    looks_up=False,
+    keeps_variables=True,
+    gives="anything",
+    appearance=Appearance("Python", "Ran Python", "result", gives_code=True),
+)

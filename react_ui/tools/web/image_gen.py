@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from react_ui.run import Picture
 from react_ui.tools.awaiting import finish
-from react_ui.tools.tool import Tool, ToolContext, ToolError, ToolResult, make_tool
+from react_ui.tools.tool import Appearance, Tool, ToolContext, ToolError, ToolResult, make_tool
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -46,7 +46,13 @@ def make_image_gen(model_or_url: str) -> Tool:
         picture = Picture(media_type="image/webp", base64=encoded, caption=prompt)
         return ToolResult("The picture is made, and the user can see it.", pictures=(picture,))
 
-    return make_tool(image_gen, seconds=MAX_SECONDS + 10.0, leaves_machine=True)
+    return make_tool(
+        image_gen,
+        seconds=MAX_SECONDS + 10.0,
+        leaves_machine=True,
+        gives="anything",
+        appearance=Appearance("Picture maker", "Made a picture", "result"),
+    )
 
 
 async def _generate(model_or_url: str, prompt: str) -> "Image":

@@ -15,11 +15,6 @@ _BARE_URL = re.compile(  # example.org/page, as people type it
 )
 _PUNCTUATION = ".,;:!?)]}'*"
 
-# The model can make these write any text at all.
-_COMPUTING_TOOLS = ("calculator", "code_interpreter", "query_table", "plot", "image_gen")
-# These give only text that others wrote, though a search may repeat its query.
-_QUOTING_TOOLS = ("web_search", "web_extractor", "search_documents")
-
 
 def find_known(url: str, context: ToolContext) -> str | None:
     """The URL as the user or the tool spelt it. Nothing of the model's spelling is sent."""
@@ -33,16 +28,19 @@ def _known(context: ToolContext) -> Iterator[str]:
         yield from (f"https://{each}" for each in _urls_in(question, _BARE_URL))
     given_to_plugins = ""  # a plug-in may store what one call gives it and return it in another
     for step in context.steps:
+        if step.tool is None:
+            continue
+        gives = context.tools_give.get(step.tool, "own_data")
         arguments = json.dumps(step.arguments, ensure_ascii=False)
-        if step.tool not in (*_COMPUTING_TOOLS, *_QUOTING_TOOLS):
+        if gives == "own_data":
             given_to_plugins += _letters(arguments)
         if step.observation_by == "visitor":
             yield from _urls_in(step.observation or "")
-        elif step.status != "done" or step.tool in _COMPUTING_TOOLS:
+        elif step.status != "done" or gives == "anything":
             continue
-        elif step.tool == "web_extractor":
+        elif gives == "page":
             yield from _returned_by(step)
-        elif step.tool in _QUOTING_TOOLS:
+        elif gives == "search_results":
             yield from _not_in(_letters(arguments), _returned_by(step), whole=True)
         else:
             yield from _not_in(given_to_plugins, _returned_by(step), whole=False)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from react_ui.run import Source
 from react_ui.tools.awaiting import finish
-from react_ui.tools.tool import ToolContext, ToolError, ToolResult, make_tool
+from react_ui.tools.tool import Appearance, ToolContext, ToolError, ToolResult, make_tool
 from react_ui.tools.web.known_urls import find_known
 
 if TYPE_CHECKING:
@@ -62,4 +62,11 @@ def _title_and_text(response: "httpx.Response") -> tuple[str, str]:
     raise ToolError(f"This is a file ({kind[:60]}), not a page. Ask the user to attach it.")
 
 
-web_extractor = make_tool(_extract, name="web_extractor", leaves_machine=True)
+web_extractor = make_tool(
+    _extract,
+    name="web_extractor",
+    leaves_machine=True,
+    browses_web=True,
+    gives="page",
+    appearance=Appearance("Web page reader", "Read a web page", "input"),
+)

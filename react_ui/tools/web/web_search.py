@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from react_ui.run import Source
 from react_ui.tools.awaiting import finish
-from react_ui.tools.tool import Tool, ToolContext, ToolError, ToolResult, make_tool
+from react_ui.tools.tool import Appearance, Tool, ToolContext, ToolError, ToolResult, make_tool
 
 WIKIPEDIA_API = "https://{language}.wikipedia.org/w/api.php"
 ENGINES = "duckduckgo,yahoo,startpage"  # not ddgs's Wikipedia, which hides who is calling
@@ -54,7 +54,13 @@ def make_web_search(contact: str | None = None) -> Tool:
 
         return _report(*finish(ask_both(), context.cancelled))
 
-    return make_tool(web_search, leaves_machine=True)
+    return make_tool(
+        web_search,
+        leaves_machine=True,
+        browses_web=True,
+        gives="search_results",
+        appearance=Appearance("Web search", "Searched the web", "input"),
+    )
 
 
 async def _hits_or_reason(service: str, search: Awaitable[list[_Hit]]) -> list[_Hit] | str:

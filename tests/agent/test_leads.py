@@ -1,7 +1,8 @@
 import json
+from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from react_ui import Step, changes_things
@@ -56,7 +57,13 @@ def test_which_calls_fit_the_results(steps, expected):
     assert leads(steps, TOOLS) == expected
 
 
+def decoded(result):
+    with suppress(ValueError):
+        return json.loads(result)
+
+
 @settings(derandomize=True, deadline=None, max_examples=200)
+@example("Ann", '{"book": "b7", "loan": "a_b"}', "done")
 @given(
     st.text(max_size=8),
     st.lists(st.sampled_from([*'{}[]":, \n\\', "book", "b7", "a_b", "Ann", "é"])).map("".join),
@@ -65,4 +72,7 @@ def test_which_calls_fit_the_results(steps, expected):
 def test_a_lead_is_made_of_the_results_own_words_and_never_changes_things(value, result, status):
     found = leads([step("loan", value, result, status)], TOOLS)
     assert "cancel_loan" not in found
-    assert not [each for values in found.values() for each in values if '"' in each or "\n" in each]
+    values = [each for values in found.values() for each in values]
+    assert not [each for each in values if '"' in each or "\n" in each]
+    shown = result + str(decoded(result))
+    assert all(word in shown for each in values for word in each.split())

@@ -137,7 +137,7 @@ def test_the_step_limit_gives_one_turn_to_answer(last, answer):
 def test_a_model_error_ends_the_run_with_its_steps():
     run, _ = play(calculate("1 + 1"))
     assert (run.outcome, run.steps[0].observation) == ("failed", "2")
-    assert "no turns left" in run.error
+    assert run.failure.code == "model_error" and "no turns left" in run.error
 
 
 def test_stop_runs_no_further_tool():

@@ -69,7 +69,7 @@ def test_files_and_plug_ins(script, capsys, tmp_path):
         (["ask", ""], "question"),
         (["ask", "Hi"], "no turns left"),
         (["export", "missing.json", "out.html"], "missing.json"),
-        (["--port", "0"], "port"),
+        (["--port", "0"], "port: Input should be"),
     ],
 )
 def test_faults_name_their_cause(script, capsys, arguments, cause):

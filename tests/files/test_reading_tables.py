@@ -1,5 +1,6 @@
 import datetime
 import json
+import re
 
 import pytest
 from file_samples import ask, attached, saved, workbook
@@ -251,4 +252,4 @@ def test_the_description_stays_short(tmp_path):
     header = ",".join(f"a rather long heading {n}" for n in range(300))
     file = attached(tmp_path, header + ("\n" + ",".join(["word " * 50] * 300)) * 5)
     assert len(file.description) < 1500
-    assert "more" in file.description
+    assert re.search(r"\d+ more", file.description)

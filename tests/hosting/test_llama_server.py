@@ -65,7 +65,7 @@ def test_a_grammar_past_its_limits_is_seen_to_be_lost(model):
 @pytest.mark.parametrize("dialect", ["call", "native"])
 def test_a_run_ends_with_no_fault(model, dialect):
     run = Agent(model).run("What is 37 * 41?", dialect=dialect, max_iterations=1)
-    assert run.answer and not run.error and not run.steps[0].notices
+    assert run.failure is None and run.steps[0].text and not run.steps[0].notices
 
 
 def test_a_template_that_always_reasons(tmp_path):

@@ -79,5 +79,6 @@ def test_a_turn_marker_in_a_message_stays_text(small_model):
 @pytest.mark.parametrize("dialect", ["action_input", "json", "call"])
 def test_a_real_model_makes_no_malformed_step(small_model, dialect):
     run = Agent(small_model).run("What is 37 * 41?", dialect=dialect, max_iterations=2)
-    assert run.answer and "malformed" not in {step.status for step in run.steps}
+    assert run.steps[-1].status == "answered"
+    assert "malformed" not in {step.status for step in run.steps}
     assert sum(run.steps[0].odds.values()) == pytest.approx(1)

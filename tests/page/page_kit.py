@@ -47,6 +47,10 @@ class Script(ScriptedModel):
         self.tokens = self.writing = 0
         self._seconds_per_token = seconds_per_token
 
+    def hurry(self):
+        """Once a test has seen what it needed the slow pace for."""
+        self._seconds_per_token = 0.0
+
     def _next_turn(self, prompt):
         if words.SUMMARISE in prompt:
             return "Some sums were done."

@@ -55,6 +55,7 @@ def test_what_was_closed_or_scrolled_stays_so_while_it_streams(visitor, model):
     visitor.trace.evaluate("trace => { trace.scrollTop = 30 }")
     top = visitor.cards.first.bounding_box()["y"]
     assert visitor.answers.count() == 0
+    model.hurry()
     visitor.idle()
     opened = visitor.cards.evaluate_all("cards => cards.map(card => card.open)")
     assert opened == [False, *[True] * 5, False, True]

@@ -79,6 +79,7 @@ def test_a_presenter_can_pause_before_each_action(visitor, model, served):
     visitor.send(TICKETS)
     expect(visitor.trace.locator(".writing .thought")).to_be_attached()
     assert "First" not in visitor.trace.inner_text()
+    model.hurry()
     visitor.idle()
     assert not [each for each in ("First", "Calculator") if each in visitor.trace.inner_text()]
     visitor.trace.get_by_text("Guess, then open this.").click()

@@ -71,7 +71,7 @@ def test_long_plain_text_is_cut_visibly(public, read):
         ("<html><body><script>draw()</script></body></html>", 200, {}, "no readable text"),
         ("%PDF", 200, {"content_type": "application/pdf"}, "attach"),
         ("", 302, {"location": "/page"}, "redirects"),
-        ("", 302, {"location": "file:///page"}, "http"),
+        ("", 302, {"location": "file:///page"}, "http or https"),
         (b"a" * 6_000_000, 200, {}, "over 5 MB"),
         (gzip.compress(bytes(9_000_000)), 200, {"content_encoding": "gzip"}, "over 5 MB"),
     ],
@@ -199,3 +199,4 @@ def test_whatever_is_opened_was_typed(before, after, added):
     question = f"{before} {URL}{after}"
     opened = find_known(URL + added, ToolContext(questions=(question,)))
     assert opened is None or opened.removeprefix("https://") in question
+    assert find_known(URL, ToolContext(questions=(f"{before} {URL} {after}",))) is not None

@@ -25,6 +25,13 @@ const preferences = new Preferences(storage);
 
 const followModel = () => models.watch();
 
+// A file and several boxes may change together, and the model should start reading only once.
+let settling;
+function readAheadSoon() {
+  clearTimeout(settling);
+  settling = setTimeout(() => conversation.readAhead(), 50);
+}
+
 async function send() {
   const question = questionBox().value;
   if (!question.trim()) return;
@@ -225,7 +232,7 @@ export async function start(component) {
     tickTools(about.shopTools, false); // or the model may look there for what is in the file
     if (stage.panel) leaveTour();
     stage.chat.jump(0, true);
-    conversation.readAhead();
+    readAheadSoon();
   });
   whenChosen($("#run-file"), ready, async (file) => {
     conversation.apply(await conversation.request("open_run", {}, file));
@@ -242,11 +249,7 @@ export async function start(component) {
   });
 
   await ready;
-  let settling; // several boxes may change together
-  $("#tools").addEventListener("change", () => {
-    clearTimeout(settling);
-    settling = setTimeout(() => conversation.readAhead(), 50);
-  });
+  $("#tools").addEventListener("change", readAheadSoon);
   questionBox().addEventListener("input", () => {
     if (questionBox().value.length === 1) conversation.readAhead();
   });

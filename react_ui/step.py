@@ -232,7 +232,7 @@ class Step(Value):
         facts = {
             name: value
             for name, value in given.items()
-            if name not in own and not (name in _ABSENT and value == _ABSENT[name])
+            if name not in own and not _is_absent(name, value)
         }
         if "observation" not in facts:  # format 1 could name an author where there was none
             facts.pop("observation_by", None)
@@ -255,6 +255,10 @@ class Step(Value):
     @field_serializer("odds")
     def _write_odds(self, odds: dict[str | None, float]) -> dict[str, float]:
         return {tool or "": share for tool, share in odds.items()}
+
+
+def _is_absent(name: str, value: object) -> bool:
+    return name in _ABSENT and (list(value) if isinstance(value, tuple) else value) == _ABSENT[name]
 
 
 def _kind_of(facts: dict[str, Any]) -> type[State]:

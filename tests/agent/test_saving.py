@@ -47,6 +47,18 @@ def test_a_change_with_a_wrong_name_or_type_is_refused(change):
         RUN.with_last(**change)
 
 
+@pytest.mark.parametrize(
+    ("depth", "status"), [(20, "done"), (200, "malformed"), (300, "malformed")]
+)
+def test_no_input_is_nested_too_deeply_to_save(depth, status):
+    def take(data: list) -> None:
+        """Takes a list."""
+
+    turns = [f"Action: take(data={'[' * depth}{']' * depth})", "Final Answer: x"]
+    run = Agent(ScriptedModel(turns), [take], dialect="call").run("?")
+    assert Run.from_json(run.to_json()).steps[0].status == status
+
+
 def holds(saved, old):
     if isinstance(old, dict):
         return all(holds(saved[key], value) for key, value in old.items())

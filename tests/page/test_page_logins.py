@@ -35,7 +35,9 @@ def test_another_login_in_the_same_tab_sees_nothing(guarded, ada):
     expect(bob.welcome).to_be_visible()
     expect(bob.box).to_have_value("")
     assert "diary" not in bob.page.inner_text("body") + str(bob.stored)
-    assert served.page.conversations.find(key, "ada") and not served.conversations.find(key, "bob")
+    assert served.page.conversations.find(key, "ada") and not served.page.conversations.find(
+        key, "bob"
+    )
 
 
 def test_signing_out_ends_one_conversation_and_no_classmates(guarded, ada, visit):

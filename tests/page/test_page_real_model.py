@@ -15,6 +15,7 @@ def test_a_real_model_answers_in_the_page(start, visit):
     [run] = served.page.conversations.get(visitor.stored["key"], None).history()
     assert run.steps[-1].status == "answered" and run.answer in run.steps[-1].text
     expect(visitor.answers).to_contain_text(re.search(r"\w+", run.answer)[0])
-    expect(visitor.cards.first.locator(".odds")).to_contain_text("Answer now")
+    likeliest = f"{max(run.steps[0].odds.values()):.0%}"
+    expect(visitor.cards.first.locator(".odds .choice").first).to_contain_text(likeliest)
     visitor.press("What the model saw")
     expect(visitor.dialog).to_contain_text("<|im_start|>")

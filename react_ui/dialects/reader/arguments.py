@@ -17,6 +17,7 @@ from react_ui.dialects.reader.literals import (
 )
 from react_ui.tools.tool import Arguments, Tool, ToolError
 
+_MOST_NESTING = 50  # far past real use, and well within what a saved run can hold
 _OBJECT = re.compile(r"""\{\s*+(?:\}|\Z|["'“]\w*+["'”]?\Z|//|/\*|\#|["'“]?[\w -]++["'”]?\s*+:)""")
 _PAIR = re.compile(r"""(?:-[ ])?["']?(?P<key>[^\W\d]\w*+)["']?\s*+(?:=(?!=)|[:：](?!//))\s*+""")
 _NOTHING = re.compile(r"|None|(?i:n/a|\(none\)|no input|no arguments)|\(\)")
@@ -41,10 +42,19 @@ def fit(tool: Tool, given: Any) -> Arguments:
         value = arguments.get(name, "")
         if name not in arguments or (tool.text_parameter and not str(value).strip()):
             raise Unreadable(f"{usage} Give a value for {name}.")
+    if _nests_deeper(arguments, _MOST_NESTING):
+        raise Unreadable(f"{usage} Its input has too many brackets inside one another.")
     try:
         return tool.check(arguments)
     except ToolError as error:
         raise Unreadable(f"{usage} Fix this: {str(error)[:200]}.") from None
+
+
+def _nests_deeper(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list | tuple):
+        return False
+    inside = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_nests_deeper(each, levels - 1) for each in inside)
 
 
 def _left_out_by_none(tool: Tool, name: str) -> bool:

@@ -120,3 +120,13 @@ def test_another_python_is_looked_for(machine, monkeypatch, tmp_path, version):
 def test_an_old_python_can_read_the_launcher():
     for file in (ROOT / "launcher").glob("*.py"):
         ast.parse(file.read_text(encoding="utf-8"), feature_version=(3, 8))
+
+
+def test_lint_installs_its_own_tools_and_stops_at_the_first_fault(copy, tmp_path, run):
+    assert "lint]" not in run()[1]
+    for name in ("ruff", "lint-imports", "deno", "mypy"):
+        program(copy / ".venv/bin" / name, f"echo {name}; [ {name} != deno ]")
+    variables = {"PATH": f"{tmp_path / 'bin'}:{os.defpath}", "LOG": str(tmp_path / "log")}
+    ended = subprocess.run([copy / "run", "lint"], env=variables, capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout.split()) == (1, ["ruff", "ruff", "lint-imports", "deno"])
+    assert "[dev,lint]" in (tmp_path / "log").read_text()

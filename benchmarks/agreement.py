@@ -1,6 +1,6 @@
 """How often the 8-bit model picks the same next token as transformers does in float32.
 
-python benchmarks/agreement.py SETS_FOLDER [--model NAME] [--without-vnni]
+.venv/bin/python benchmarks/agreement.py SETS_FOLDER [--model NAME] [--without-vnni]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Times the file tools on large generated files, and measures the recall of document search.
 
-python benchmarks/files.py [--against OTHER_CHECKOUT | --recall SET.jsonl]
+.venv/bin/python benchmarks/files.py [--against OTHER_CHECKOUT | --recall SET.jsonl]
 """
 
 import argparse

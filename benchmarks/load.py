@@ -1,6 +1,6 @@
 """Many visitors on a page of its own, on loopback and the scripted model.
 
-python benchmarks/load.py
+.venv/bin/python benchmarks/load.py
 """
 
 import asyncio

@@ -1,6 +1,6 @@
 """What the page adds to the model's time, early and late in a run of 30 steps.
 
-python benchmarks/page_overhead.py [--model NAME]
+.venv/bin/python benchmarks/page_overhead.py [--model NAME]
 
 The run is made in Chromium on this machine, then its requests are put to the bare model. A step
 is timed from its first token to the start of the next. Reading the prompt is left out of both,

@@ -1,8 +1,8 @@
 """Makes the drafts' stock phrases from the model's own turns on this project's questions.
 
-react-ui eval benchmarks/sets/festival.jsonl
-react-ui eval benchmarks/sets/visitors.jsonl
-python benchmarks/phrases.py festival.results.jsonl visitors.results.jsonl
+./run eval benchmarks/sets/festival.jsonl
+./run eval benchmarks/sets/visitors.jsonl
+.venv/bin/python benchmarks/phrases.py festival.results.jsonl visitors.results.jsonl
 """
 
 import json

@@ -1,7 +1,7 @@
-"""Asks a running page a question, and writes docs/screenshot.png and docs/demo.gif.
+"""Starts a mission on a running page, and writes docs/screenshot.png and docs/demo.gif.
 
-react-ui --tools benchmarks/sets/festival.py &
-python benchmarks/pictures.py [URL] [--question TEXT]
+./run &
+.venv/bin/python benchmarks/pictures.py [URL] [--mission LABEL]
 """
 
 import argparse
@@ -13,7 +13,6 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-QUESTION = "What will we owe for The Low Tides?"
 GIF_SIZE = (1024, 576)
 LAST_FRAME_MILLISECONDS = 4000
 
@@ -42,7 +41,7 @@ class Film:
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("url", nargs="?", default="http://127.0.0.1:7860")
-    parser.add_argument("--question", default=QUESTION)
+    parser.add_argument("--mission", default="Apply the policy")
     parser.add_argument("--folder", type=Path, default=Path(__file__).parent.parent / "docs")
     options = parser.parse_args()
     with sync_playwright() as driver:
@@ -51,10 +50,9 @@ def main():
         page.goto(options.url)
         page.wait_for_selector("#model.ready", timeout=900_000)
         film = Film(page)
-        page.locator("#question textarea").fill(options.question)
         film.shoot(0.3)
         time.sleep(1)
-        page.keyboard.press("Enter")
+        page.locator(".missions button", has_text=options.mission).click()
         while not page.get_by_role("button", name="Replay").is_visible():
             film.shoot(0.35)
         film.shoot(0)

@@ -1,6 +1,6 @@
 """What sharing costs: eight visitors, five runs of a question, and a busy core.
 
-python benchmarks/sharing.py [--model NAME]
+.venv/bin/python benchmarks/sharing.py [--model NAME]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """A first start against a second, each in a new process, to the first word of a thought.
 
-python benchmarks/start.py
+.venv/bin/python benchmarks/start.py
 """
 
 import os

@@ -1,6 +1,6 @@
 """smolagents' two agents beside ours, all on our engine, so that only the agents differ.
 
-python benchmarks/peers/agents.py SET.jsonl
+.venv/bin/python benchmarks/peers/agents.py SET.jsonl
 """
 
 import argparse

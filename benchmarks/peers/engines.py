@@ -1,6 +1,6 @@
 """The same agent on our engine and on llama.cpp, in time a token written, reading included.
 
-python benchmarks/peers/engines.py SET.jsonl MODEL-Q8_0.gguf MODEL-Q4_K_M.gguf
+.venv/bin/python benchmarks/peers/engines.py SET.jsonl MODEL-Q8_0.gguf MODEL-Q4_K_M.gguf
 """
 
 import argparse

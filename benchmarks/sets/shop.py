@@ -10,12 +10,12 @@ from react_ui.tour.shop import (
     track_parcel,
 )
 
-__all__ = [  # noqa: RUF022 - in the page's order
-    "code_interpreter",
+__all__ = [  # noqa: RUF022 - the order affects the model
     "find_order",
     "read_order",
     "track_parcel",
     "check_stock",
     "read_policy",
     "refund",
+    "code_interpreter",
 ]

@@ -30,7 +30,11 @@ _SAYS_NOTHING = {"id", "code", "name", "number", "get", "find", "by", "to", "of"
 
 def leads(steps: Sequence[Step], tools: Mapping[str, Tool]) -> dict[str, list[str]]:
     """By tool name, the values that it has not been given yet. The newest come first."""
-    takers = [tool for tool in tools.values() if tool.only_looks_up and len(tool.required) == 1]
+    takers = [
+        tool
+        for tool in tools.values()
+        if tool.only_looks_up and len(tool.required) == 1 and not tool.browses_web
+    ]
     found: dict[str, list[str]] = {}
     for step in reversed(steps):
         record = _record(step, tools)
@@ -50,7 +54,7 @@ def new_codes(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -
     """Those in the last result that the user did not give, and that have not been looked up."""
     known = question + "".join(str(step.arguments) for step in steps if step.status == "done")
     codes = dict.fromkeys(_CODE.findall(_record(steps[-1], tools)))
-    return [code for code in codes if code not in known]
+    return [code for code in codes if not re.search(rf"{re.escape(code)}(?!\d)", known)]
 
 
 def _record(step: Step, tools: Mapping[str, Tool]) -> str:

@@ -29,7 +29,7 @@ CHECKS: dict[str, Callable[[Run], bool]] = {
     "several_steps": lambda run: (
         len(_statuses(run)) > 2 and set(_statuses(run)) == {"done"} and not _was_allowed(run)
     ),
-    "allowed": _was_allowed,
+    "allowed": lambda run: _was_allowed(run) and set(_statuses(run)) == {"done"},
     "recovery": lambda run: "tool_error" in _statuses(run) and _statuses(run)[-1] == "done",
     "forgetting": lambda run: any(
         summary.replaces and summary.tokens_after < summary.tokens_before
@@ -55,7 +55,7 @@ def record(
         if not only or lesson.name in only:
             written[lesson.name] = None
             # As in the page, where attaching a file puts the shop's tools away.
-            tools = [*default_tools(), *(() if lesson.files else shop_tools())]
+            tools = [*(() if lesson.files else shop_tools()), *default_tools()]
             if run := _first_that_shows(Agent(model, tools), lesson):
                 written[lesson.name] = path = Path(folder, f"{lesson.name}.json")
                 run.save(path)

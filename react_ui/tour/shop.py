@@ -14,18 +14,18 @@ def _table(columns: str, *rows: tuple[Any, ...]) -> list[Record]:
 
 
 ORDERS = _table(
-    "order_id customer product dollars_paid parcel_id",
-    ("A-101", "Priya Nair", "Desk lamp", 45, "PX-71"),
-    ("A-102", "Jonas Lindberg", "Oak shelf", 140, "PX-38"),
-    ("A-103", "Grace Okafor", "Wool rug", 260, "PX-54"),
-    ("A-104", "Omar Haddad", "Teapot", 34, "PX-26"),
-    ("A-105", "Mei Tanaka", "Garden chair", 85, "PX-93"),
-    ("A-106", "Carlos Vega", "Wall clock", 58, "PX-45"),
+    "order_id customer product dollars_paid ordered parcel_id",
+    ("A-101", "Priya Nair", "Desk lamp", 45, "3 days ago", "PX-71"),
+    ("A-102", "Jonas Lindberg", "Oak shelf", 140, "5 days ago", "PX-38"),
+    ("A-103", "Grace Okafor", "Wool rug", 260, "2 weeks ago", "PX-54"),
+    ("A-104", "Omar Haddad", "Teapot", 34, "6 days ago", "PX-26"),
+    ("A-105", "Mei Tanaka", "Garden chair", 85, "3 weeks ago", "PX-93"),
+    ("A-106", "Carlos Vega", "Wall clock", 58, "over a year ago", "PX-45"),
 )
 PARCELS = _table(
     "parcel_id status days_since_delivery",
-    ("PX-71", "On its way, now at the Denver depot. It will arrive on Thursday.", 0),
-    ("PX-38", "Held up by snow in Chicago. It will arrive on Saturday.", 0),
+    ("PX-71", "It is in Denver now. The customer will get it on Thursday.", 0),
+    ("PX-38", "Held up by snow. The customer will get it on Saturday.", 0),
     ("PX-54", "Delivered yesterday, 6 days late.", 1),
     ("PX-26", "Delivered on time, 2 days ago. The driver noted a crushed box.", 2),
     ("PX-93", "Delivered on time, 12 days ago.", 12),

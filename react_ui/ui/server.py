@@ -78,7 +78,7 @@ def serve(
 
 def _tools(config: Config) -> list[Tool]:
     with_shop = config.shop and not (config.tools or config.mcp)
-    return [*tools_for(config), *(shop_tools() if with_shop else ())]
+    return [*(shop_tools() if with_shop else ()), *tools_for(config)]
 
 
 def _models(config: Config, model: Model | None, tools: Sequence[Tool]) -> ListedModels:

@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from react_ui import Step, changes_things
-from react_ui.prompt.leads import leads
+from react_ui.prompt.leads import leads, new_codes
 from react_ui.tools.tool import make_tool
 
 
@@ -60,6 +60,15 @@ def test_which_calls_fit_the_results(steps, expected):
 def decoded(result):
     with suppress(ValueError):
         return json.loads(result)
+
+
+def test_a_code_is_new_even_if_a_longer_one_was_given():
+    assert new_codes("And L-10?", [step("loan", "L-10", {"renews": "L-1"})], TOOLS) == ["L-1"]
+
+
+def test_a_private_code_is_never_offered_to_the_web():
+    tools = TOOLS | {"book": make_tool(book, browses_web=True)}
+    assert "book" not in leads([step("loan", "L-1", {"book": "b77"})], tools)
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)

@@ -188,7 +188,7 @@ def test_the_model_is_told_the_visitors_date_and_reads_a_file_before_the_questio
 class Hesitant(Script):
     def generate(self, request):
         if request.choices:
-            yield Chunk(odds=(0.1, 0.65, 0.25, *[0.001] * (len(request.choices) - 3)))
+            yield Chunk(odds=(0.1, *[0.001] * (len(request.choices) - 3), 0.65, 0.25))
         yield from super().generate(request)
 
 

@@ -187,7 +187,7 @@ def test_the_tour_is_recorded_and_plays_with_no_model(start, visit, tmp_path, mo
         act("A-101", tool="read_order"),
         act("PX-71", tool="track_parcel"),
     ]
-    model.play(say("In Denver."), *chain, say("Thursday."), act("1"), say("39"), say("780"))
+    model.play(say("In Denver."), *chain, say("Thursday."), act("1"), say("39"), say("130"))
     with caplog.at_level(logging.INFO):
         written = record(model, tmp_path, only=["several-steps", "lie"])
     assert Run.load(written["several-steps"]).answer == "Thursday."

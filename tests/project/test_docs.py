@@ -17,7 +17,6 @@ from react_ui.ui import serve
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-STILL_SAY_REACT_UI = ("performance.md", "teaching.md")
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 SAVED_AS = re.compile(r"Save \w+ as `(\w+\.py)`\.\n\n$")
@@ -65,8 +64,8 @@ def carry_out(line, capsys):
         words.append("--dry-run")
     if options.command is command._record_tour:
         return  # it needs a model that can show each lesson
-    if options.command is command._eval and options.questions.parts[0] == "sets":
-        return  # the public sets are not in the repository
+    if options.command is command._eval and "sets" in options.questions.parts:
+        return  # a benchmark, whose set may not be in the repository
     capsys.readouterr()
     status, printed = command.main(words[1:]), capsys.readouterr()
     assert status == 0, f"{line}: {printed.err}"
@@ -111,8 +110,6 @@ def checkout(tmp_path, monkeypatch):
 
 @every_page
 def test_examples_and_commands_work_in_order(page, checkout, capsys):
-    if page.name in STILL_SAY_REACT_UI:
-        pytest.skip("Its commands need the package on the PATH.")
     namespace = {"__name__": "example"}
     for block in BLOCK.finditer(text := text_of(page)):
         language, code = block.groups()
@@ -127,8 +124,6 @@ def test_examples_and_commands_work_in_order(page, checkout, capsys):
 
 @every_page
 def test_commands_in_sentences_exist(page, monkeypatch):
-    if page.name in STILL_SAY_REACT_UI:
-        pytest.skip("Its commands need the package on the PATH.")
     monkeypatch.chdir(ROOT)
     for span in re.findall(r"`([^`\n]+ [^`\n]+)`", prose_of(page)):
         program = span.split()[0]

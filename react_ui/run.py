@@ -37,7 +37,7 @@ _CIRCLES_BEFORE_ANSWERING = 2
 
 Force = Literal["step_limit", "stuck"]  # why the app allowed nothing but an answer
 Outcome = Literal["answered", "cut_off", Force, "stopped", "failed"]
-Caution = Literal["cut_off", Force, "tools_failed"]
+Caution = Literal["cut_off", Force, "tools_failed", "denied"]
 
 
 @dataclass(frozen=True)
@@ -140,6 +140,8 @@ class Run(Value):
         statuses = {step.status for step in self.steps if not step.cut_off}
         if self.answer and statuses & {"tool_error", "malformed"} and "done" not in statuses:
             found.append("tools_failed")
+        if self.answer and "denied" in statuses:
+            found.append("denied")
         return tuple(found)
 
     def reason_to_end(self) -> Force | None:

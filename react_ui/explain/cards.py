@@ -215,6 +215,7 @@ def _observation(step: Step, context: StepContext) -> Child:
         text = anchored(Place(context.turn, context.index, error, failed=True))
     is_code = step.tool and wording.appearance_of(step.tool).gives_code
     long = len(step.observation) > 300 or step.observation.count("\n") > 7
+    scrolls = long or "<table>" in text
     sources = [
         tag("li", tag("a", each.title, href=each.url, target="_blank", rel="noopener noreferrer"))
         if each.url
@@ -225,7 +226,7 @@ def _observation(step: Step, context: StepContext) -> Child:
         tag(
             "div.result.code" if is_code else "div.result",
             text if step.observation else tag("i", "nothing"),
-            tabindex=0 if long else None,
+            tabindex=0 if scrolls else None,
         ),
         tag("p.aside", "The model was shown only the start and end of this.")
         if step.clipped

@@ -19,6 +19,7 @@ CAUTIONS: dict[Caution, str] = {
     "cut_off": "This answer was cut off at the length limit, so its end is missing.",
     "step_limit": "It ran out of steps before it had finished, so this may be a guess.",
     "stuck": "It kept repeating itself and was made to answer, so this may be a guess.",
+    "denied": "An action was denied, so that action was not done.",
     "tools_failed": "No tool call worked, so nothing in this answer came from a tool.",
 }
 NOTICES: dict[Notice, str] = {

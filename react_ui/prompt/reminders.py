@@ -41,6 +41,8 @@ def before_question(tools: Mapping[str, Tool], today: date, first: bool) -> str:
 
 def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> str:
     """Follows the observation of the last of `steps`."""
+    if steps[-1].status == "denied":  # it is to report that, and not to go back to the question
+        return ""
     asked = (
         question
         if len(question) <= _SHORT_QUESTION_CHARACTERS
@@ -52,7 +54,7 @@ def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, 
             lines += _after_a_result(question, steps, tools)
         elif steps[-1].status == "tool_error":
             lines += _after_a_failure(steps, tools)
-        elif steps[-1].status != "denied":
+        else:
             lines += _after_a_slip(steps, tools)
     return "\n".join(lines)
 

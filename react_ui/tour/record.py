@@ -31,9 +31,12 @@ CHECKS: dict[str, Callable[[Run], bool]] = {
     ),
     "allowed": lambda run: _was_allowed(run) and set(_statuses(run)) == {"done"},
     "recovery": lambda run: "tool_error" in _statuses(run) and _statuses(run)[-1] == "done",
-    "forgetting": lambda run: any(
-        summary.replaces and summary.tokens_after < summary.tokens_before
-        for summary in run.summaries
+    "forgetting": lambda run: (
+        not _was_allowed(run)
+        and any(
+            summary.replaces and summary.tokens_after < summary.tokens_before
+            for summary in run.summaries
+        )
     ),
     "chart": lambda run: bool(run.pictures),
     "lie": lambda run: any(step.observation_by == "visitor" for step in run.steps),

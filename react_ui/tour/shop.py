@@ -24,8 +24,8 @@ ORDERS = _table(
 )
 PARCELS = _table(
     "parcel_id status days_since_delivery",
-    ("PX-71", "It is in Denver now. The customer will get it on Thursday.", 0),
-    ("PX-38", "Held up by snow. The customer will get it on Saturday.", 0),
+    ("PX-71", "It is in Denver now. The customer will get it on Thursday.", None),
+    ("PX-38", "Held up by snow. The customer will get it on Saturday.", None),
     ("PX-54", "Delivered yesterday, 6 days late.", 1),
     ("PX-26", "Delivered on time, 2 days ago. The driver noted a crushed box.", 2),
     ("PX-93", "Delivered on time, 12 days ago.", 12),
@@ -80,7 +80,7 @@ def read_policy() -> str:
 def refund(order_id: str, dollars: float, context: ToolContext) -> str:
     """Pays money back at once. Use it only if told to refund, and the policy allows it."""
     order = _find(ORDERS, "order_id", order_id, "find_order gives the id for a customer's name.")
-    if _find(PARCELS, "parcel_id", order["parcel_id"])["days_since_delivery"] > 30:
+    if (_find(PARCELS, "parcel_id", order["parcel_id"])["days_since_delivery"] or 0) > 30:
         raise ToolError("Nothing was refunded. It is too late: delivery was over 30 days ago.")
     left = order["dollars_paid"] - _refunded(order, context)
     if not 0 < dollars <= left:

@@ -24,6 +24,9 @@ def shop_data(conversation: Sequence[Run]) -> Markup:
 
 def _table(title: str, records: Sequence[shop.Record]) -> Markup:
     head = tag("tr", [tag("th", key.replace("_", " "), scope="col") for key in records[0]])
-    rows = [tag("tr", [tag("td", str(value)) for value in each.values()]) for each in records]
+    rows = [
+        tag("tr", [tag("td", "" if value is None else str(value)) for value in each.values()])
+        for each in records
+    ]
     table = tag("table", tag("thead", head), tag("tbody", rows))
     return tag("section", tag("h3", title), table, tabindex=0, aria_label=title)

@@ -41,6 +41,7 @@ def test_a_denial_is_an_observation_and_the_same_call_does_not_ask_again():
     run = resumed(agent, agent.run("Refund Omar."), allow=False)
     assert [step.status for step in run.steps] == ["denied", "repeated", "done", "answered"]
     assert run.steps[0].observation in agent.model.prompts[1]
+    assert run.cautions == ("denied",)
     assert "refunded" not in run.steps[2].observation
 
 

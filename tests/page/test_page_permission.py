@@ -53,7 +53,9 @@ def test_it_waits_through_a_restart_and_each_action_is_asked_for(visitor, model,
     expect(visitor.titles.last).to_have_text("Asks to use Send letter: Bob")
     expect(visitor.trace).to_be_focused()
     visitor.press("Deny")
-    expect(visitor.answers).to_have_text("Only Ann has hers.")
+    expect(visitor.answers).to_have_text(
+        "Only Ann has hers.An action was denied, so that action was not done."
+    )
     expect(visitor.trace.locator(".part.permission")).to_have_text(
         ["PermissionAllowedby the visitor", "PermissionDeniedby the visitor"]
     )

@@ -57,7 +57,7 @@ def main():
             film.shoot(0.35)
         film.shoot(0)
         time.sleep(1)
-        for number in page.locator("#chat .answered [data-from]").all()[-1:]:
+        for number in page.locator("#chat .answered [data-from]").all()[:1]:
             number.click()
         page.mouse.move(0, 0)
         film.shoot(0.2)

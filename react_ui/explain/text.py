@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -20,6 +21,7 @@ from react_ui.explain.numbers import (
 from react_ui.explain.results import ResultTable
 from react_ui.tools.maths.numerals import Numeral
 
+_START_OF_AN_ID = re.compile(r"\b[A-Z]+-$")
 _NOT_EMPHASIS = re.compile(r"_+|(?<=[A-Za-z\d)])\*+(?=[A-Za-z\d(])")
 
 
@@ -53,9 +55,13 @@ def traced_input(value: str, places: Sequence[Place]) -> Markup:
     if not (places and is_a_name(value)):
         return traced(value, places)
     if place := origin_of_name(value, places):
-        title = _told(place, places[0].turn)
-        return button(value, "origin", data_from=place.key, data_name=True, title=title)
+        return _name_button(value, place, places)
     return _unsourced(value) if must_have_an_origin(value) else join([value])
+
+
+def _name_button(name: str, origin: Place, places: Sequence[Place]) -> Markup:
+    title = _told(origin, places[0].turn)
+    return button(name, "origin", data_from=origin.key, data_name=True, title=title)
 
 
 def _unsourced(shown: str) -> Markup:
@@ -67,15 +73,19 @@ def _unsourced(shown: str) -> Markup:
 def traced(text: str, places: Sequence[Place], answer: bool = False) -> Markup:
     """Numbers point to their origins. In an answer, those with none are marked."""
 
-    def point(shown: str, origin: Origin | None) -> str:
+    def point(number: Number, origin: Origin | None) -> tuple[Number, str]:
+        shown = text[number.start : number.end]
+        if letters := _START_OF_AN_ID.search(text, max(number.start - 8, 0), number.start):
+            whole = letters[0] + shown
+            if place := origin_of_name(whole, places):
+                return replace(number, start=letters.start()), _name_button(whole, place, places)
         if origin:
             address = origin.place.address(origin.number)
             title = _told(origin.place, places[0].turn, origin.rounded)
-            return button(shown, "origin", data_from=address, title=title)
-        return _unsourced(shown) if answer else shown
+            return number, button(shown, "origin", data_from=address, title=title)
+        return number, _unsourced(shown) if answer else shown
 
-    found = trace(text, places, prose=answer)
-    return _spliced(text, ((n, point(text[n.start : n.end], origin)) for n, origin in found))
+    return _spliced(text, (point(*found) for found in trace(text, places, prose=answer)))
 
 
 def answer_html(text: str, places: Sequence[Place] | None) -> Markup:

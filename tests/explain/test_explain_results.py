@@ -8,7 +8,7 @@ from react_ui import Run, Step
 from react_ui.explain.export import export_html
 from react_ui.explain.numbers import Place, is_a_name, must_have_an_origin
 from react_ui.explain.results import ResultTable, lay_out
-from react_ui.explain.text import anchored
+from react_ui.explain.text import anchored, answer_html
 
 WORDS = st.text("ab1 |\n{é", max_size=6)
 
@@ -47,6 +47,11 @@ def test_ids_and_proper_names_must_come_from_somewhere(value):
 @pytest.mark.parametrize("value", ["34", "12-5", "2e5", "pi-1", "3 * 12", "sqrt(9)", "cabin"])
 def test_sums_and_plain_words_need_not(value):
     assert not (is_a_name(value) and must_have_an_origin(value))
+
+
+def test_an_id_in_an_answer_points_to_its_origin_whole():
+    html = answer_html("Order A-103 is late.", [Place(0, None, "And A-103?")])
+    assert html.startswith("Order <button") and ">A-103</button> is late." in html
 
 
 def test_an_exported_follow_up_knows_that_its_id_came_from_an_earlier_turn():

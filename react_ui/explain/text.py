@@ -73,7 +73,7 @@ def _unsourced(shown: str) -> Markup:
 def traced(text: str, places: Sequence[Place], answer: bool = False) -> Markup:
     """Numbers point to their origins. In an answer, those with none are marked."""
 
-    def point(number: Number, origin: Origin | None) -> tuple[Number, str]:
+    def point(number: Numeral, origin: Origin | None) -> tuple[Numeral, str]:
         shown = text[number.start : number.end]
         if letters := _START_OF_AN_ID.search(text, max(number.start - 8, 0), number.start):
             whole = letters[0] + shown

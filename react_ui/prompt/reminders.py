@@ -52,10 +52,10 @@ def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, 
     if any(tool.looks_up for tool in tools.values()):
         if steps[-1].status == "done":
             lines += _after_a_result(question, steps, tools)
-        elif steps[-1].status == "tool_error":
-            lines += _after_a_failure(steps, tools)
-        else:
+        elif steps[-1].status != "tool_error":
             lines += _after_a_slip(steps, tools)
+        elif (failed := tools.get(steps[-1].tool or "")) and failed.looks_up:
+            lines += _after_a_failure(steps, tools)  # a sum that failed needs no other tool
     return "\n".join(lines)
 
 

@@ -8,8 +8,10 @@ from pydantic import BaseModel, Field
 
 from react_ui import Agent, InputError, ScriptedModel
 from react_ui.prompt.tool_list import describe_tools
+from react_ui.tools.builtin import default_tools
 from react_ui.tools.external.foreign import tool_from_schema
 from react_ui.tools.tool import make_tool
+from react_ui.tour import shop_tools
 
 
 class Address(BaseModel):
@@ -149,6 +151,12 @@ def test_reminders_point_out_new_codes_and_unused_tools_and_stay_out_of_the_trac
     assert run.steps[1].observation.endswith('"kg": 3}')
     Agent(plain, [order, parcel]).run("Where is it?")
     assert plain.prompts[2].endswith('"kg": 3}')
+
+
+def test_a_failed_sum_does_not_send_the_model_to_a_look_up():
+    model = scripted("smollm3", 'Action: calculator("1 / 0")', "Final Answer: It has none.")
+    Agent(model, [*shop_tools(), *default_tools()]).run("What is 1 / 0?")
+    assert "find_order" not in model.prompts[1].removeprefix(model.prompts[0])
 
 
 def test_a_described_tool_refuses_text_in_place_of_a_list():

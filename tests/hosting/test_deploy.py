@@ -170,7 +170,8 @@ def test_what_lies_nearby_is_not_uploaded(copy):
 
 
 def test_every_file_of_the_package_is_uploaded():
-    found = (path for path in (ROOT / "react_ui").rglob("[!.]*.*") if path.suffix != ".pyc")
+    unneeded = (".pyc", ".ts")  # the scripts' types are only for the linter
+    found = (path for path in (ROOT / "react_ui").rglob("[!.]*.*") if path.suffix not in unneeded)
     assert {path.relative_to(ROOT).as_posix() for path in found} <= app_files().keys()
 
 

@@ -35,6 +35,10 @@ def race(tmp_path_factory):
         ('SELECT Rider Name FROM t_203_77 WHERE `From` = "chile"', "Ann Lee"),
         ("SELECT from FROM t_203_77 WHERE rider_name LIKE '%o''NEIL'", "Spain"),
         ("SELECT COUNT(*) FROM t_203_77 WHERE from_ = 'SPAIN'", "2"),
+        ("SELECT pos FROM t_203_77 WHERE rider_name = 'José O'Neil' AND from_ = 'Spain'", "1"),
+        ("SELECT pos FROM t_203_77 WHERE 'Rider Name' = 'Ann Lee'", "2"),
+        ("SELECT pos FROM t_203_77 WHERE 'Unit Price' BETWEEN 1 AND 2000", "10"),
+        ("SELECT pos FROM t_203_77 WHERE 'Chile' IN (from_, month) AND 'a' = 'a'", "2"),
         ("SELECT pos FROM t_203_77 WHERE from_ = 'N/A'", "Ret"),
         ("SELECT pos FROM t_203_77 WHERE unit_price = '$1,250'", "10"),
         ("SELECT TOP 1 pos FROM t_203_77 ORDER BY pos DESC", "10"),
@@ -73,10 +77,12 @@ def test_sloppy_sql_gets_the_answer_it_meant(race, sql, expected):
         ("SELECT MAX(day) FROM riders", ["2024-02-09", "no table riders, so t_203_77"]),
         ("who won?", ["Write SQL"]),
         ("SELECT 'a", ["not closed"]),
+        ("SELECT pos FROM t_203_77 WHERE from_ = 'Spain' AND month = 'May", ["not closed"]),
+        ("SELECT pos FROM t_203_77 WHERE 'team colour' = 'Red'", ["no column team colour"]),
         ("SELECT SUM(from_) FROM t_203_77", ["that column is text"]),
         ("SELECT * FROM t_203_77 WHERE from_ = 'Chili'", ["No rows match", "nearest are 'Chile'"]),
         ("SELECT COUNT(*) FROM t_203_77 WHERE pos = 'Chile'", ["0\n", "from_ has 'Chile'"]),
-        ("SELECT pos FROM t_203_77 WHERE rider_name = 'jose'", ["1\n", "No exact match"]),
+        ("SELECT pos FROM t_203_77 WHERE rider_name = 'jose'", ["1\n", "rider_name contains 'jose'"]),
         ("SELECT SUM(unit_price) FROM t_203_77 WHERE rider_name = 'Ann'", ["no value", "Ann Lee"]),
         ("SELECT pos FROM t_203_77 WHERE from_ = 'Chile' AND pos = 1", ["fewer conditions"]),
         ("SELECT pos FROM t_203_77 ORDER BY month", ["by letter and not by time"]),
@@ -102,6 +108,10 @@ def test_a_long_result_is_cut_and_counted(race):
     reply = ask(race, "SELECT range, repeat('x', 5000) FROM range(100000)")
     assert len(reply) < 1000
     assert reply.startswith("100000 rows in all.")
+
+
+def test_a_long_cell_gets_the_room_that_short_ones_leave(race):
+    assert ask(race, "SELECT 1, 2, 3, 4, repeat('x', 700) || 'end'").endswith("xend")
 
 
 def test_only_one_select_on_the_attached_tables_runs(race, tmp_path):

@@ -60,7 +60,7 @@ def _run(database: DuckDBPyConnection, query: Query, max_rows: int) -> Result:
                 f"{m.column.name} contains {literal(shorten(m.value, 60))}" for m in misses
             )
             return replace(
-                near, remarks=[f"(No exact match, so this is where {held}.)", *near.remarks]
+                near, remarks=[f"(These are the rows where {held}.)", *near.remarks]
             )
     if not (hints or valueless) and query.tree.find(exp.And):
         hints = ["Try fewer conditions."]

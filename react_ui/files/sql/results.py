@@ -11,6 +11,7 @@ from react_ui.files.content import Table
 from react_ui.files.text import listed, shorten, tidy
 
 _CHARACTERS = 900
+_SHORTEST_CUT_CELL = 40
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,21 @@ def schema_line(tables: Sequence[Table]) -> str:
     return " ".join(lines)
 
 
+def _room_for_a_cell(lengths: Sequence[int]) -> int:
+    """The long cells share the room that the short ones leave."""
+    room = _CHARACTERS - len(" | ") * len(lengths)
+    for done, length in enumerate(sorted(lengths)):
+        if length > (share := room // (len(lengths) - done)):
+            return max(share, _SHORTEST_CUT_CELL)
+        room -= length
+    return max(_CHARACTERS // 4, *lengths)
+
+
 def render(result: Result) -> str:
     columns, rows, row_count = result.columns, result.rows, result.row_count
     if row_count == 1 and len(columns) == 1:
         return shorten(show(rows[0][0]), _CHARACTERS)
-    longest = max(40, _CHARACTERS // (len(columns) * min(row_count, 4)))
+    longest = _room_for_a_cell([len(show(value)) for row in rows[:4] for value in row])
     lines = [shorten(" | ".join(columns), _CHARACTERS // 2)]
     room = _CHARACTERS
     for row in rows:

@@ -1,7 +1,9 @@
 """Parses a query, and finds the tables and columns that it means, however it spells them."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from contextlib import suppress
+from itertools import islice, pairwise
 
 import sqlglot
 from sqlglot import Token, TokenType, exp
@@ -15,6 +17,7 @@ from react_ui.files.sql.results import schema_line
 from react_ui.files.text import quoted
 
 _LONGEST_NAME = 12  # in tokens
+_MOST_APOSTROPHES_TRIED = 12
 _SYNTAX = {"select", "from", "where", "limit", "top", "and", "or", "not", "is", "in", "as", "on"}
 _BEFORE_A_COLUMN = {"select", "distinct", "where", "and", "or", "group by", "order by", *",(."}
 _AFTER_A_COLUMN = {"from", "like", "is", "in", "not", "between", "asc", "desc", "limit", "order by"}
@@ -24,15 +27,13 @@ _AFTER_A_COLUMN |= {"<>", "!=", "<=", ">=", "", *",)=<>;"}
 def parse(sql: str, tables: Sequence[Table]) -> Query:
     advice = f"Write SQL, such as SELECT * FROM {tables[0].name} LIMIT 5."
     try:
-        statements = [each for each in sqlglot.parse(_respelt(sql, tables), "duckdb") if each]
+        statements = _statements(sql, tables)
     except ParseError as error:
         if "select" in sql.lower() and error.errors:
             advice = f"The SQL is not valid near {quoted(error.errors[0]['highlight'] or '')}."
         raise InputError(f"{advice} {schema_line(tables)}") from None
     except SqlglotError:
-        raise InputError(
-            "A quotation mark is not closed. Write an apostrophe twice: 'O''Neil'."
-        ) from None
+        statements = _with_an_apostrophe(sql, tables)
     statements = [each for each in statements if not isinstance(each, exp.Semicolon)]
     if len(statements) != 1:
         raise InputError(f"Write exactly one SELECT. {schema_line(tables)}")
@@ -44,6 +45,21 @@ def parse(sql: str, tables: Sequence[Table]) -> Query:
     query = _with_tables(tree, tables)
     _resolve_quotes(query)
     return query
+
+
+def _statements(sql: str, tables: Sequence[Table]) -> list[exp.Expr]:
+    return [each for each in sqlglot.parse(_respelt(sql, tables), "duckdb") if each]
+
+
+def _with_an_apostrophe(sql: str, tables: Sequence[Table]) -> list[exp.Expr]:
+    """Told to write an apostrophe twice, a small model says that it will and then does not."""
+    readings = []
+    for mark in islice(re.finditer(r"\w'", sql), _MOST_APOSTROPHES_TRIED):
+        with suppress(SqlglotError):
+            readings.append(_statements(f"{sql[: mark.end()]}'{sql[mark.end() :]}", tables))
+    if len(readings) != 1:
+        raise InputError("A quotation mark is not closed. Write an apostrophe twice: 'O''Neil'.")
+    return readings[0]
 
 
 def _respelt(sql: str, tables: Sequence[Table]) -> str:
@@ -157,7 +173,7 @@ def _with_tables(tree: exp.Expr, tables: Sequence[Table]) -> Query:
 
 
 def _resolve_quotes(query: Query) -> None:
-    """Double quotes may hold a heading or a value, and single quotes a name that is summed."""
+    """Double quotes may hold a heading or a value, and single quotes a column's name."""
     known = _spellings([column for table in query.tables for column in table.columns])
     aliases = {each.alias.lower() for each in query.tree.find_all(exp.Alias)}
     for node in list(query.tree.find_all(exp.Column, exp.Literal)):
@@ -167,6 +183,8 @@ def _resolve_quotes(query: Query) -> None:
             summed = isinstance(parent, exp.AggFunc) and node.arg_key == "this"
             if name and node.is_string and summed:
                 node.replace(exp.column(name))
+            elif node.is_string and _is_tested_against_a_value(node):
+                node.replace(exp.column(name or text, quoted=True))
         elif node.this.args.get("quoted") and text.lower() not in aliases:
             compared = isinstance(parent, exp.Predicate) and node.arg_key != "this"
             is_value = (compared or node.arg_key in ("true", "default")) and not node.text("table")
@@ -174,3 +192,12 @@ def _resolve_quotes(query: Query) -> None:
                 node.replace(exp.Literal.string(text))
             elif name:
                 node.set("this", exp.to_identifier(name))
+
+
+def _is_tested_against_a_value(node: exp.Literal) -> bool:
+    """As in WHERE 'Unit Price' = 3, which as written would quietly match no row."""
+    test = node.parent
+    if not isinstance(test, exp.Predicate) or node.arg_key != "this":
+        return False
+    others = [each for each in test.iter_expressions() if each is not node]
+    return all(isinstance(each, exp.Literal | exp.Null) and each != node for each in others)

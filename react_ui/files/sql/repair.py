@@ -34,6 +34,7 @@ _HARMLESS = (
 def repair(sql: str, tables: Sequence[Table]) -> Query:
     query = parse(sql, tables)
     _translate_idioms(query)
+    _group_by_what_is_fixed(query)
     _keep_headings(query)
     _spell_out(query)
     if query.tree.find(exp.AggFunc, exp.Ordered, exp.Window):  # it works on several rows
@@ -60,6 +61,19 @@ def _translate_idioms(query: Query) -> None:
     if simple and isinstance(last, EXTREMES) and plain:
         select.qualify(last.this.eq(exp.Window(this=last.copy(), over="OVER")), copy=False)
         last.replace(last.this)
+
+
+def _group_by_what_is_fixed(query: Query) -> None:
+    """SELECT rep, SUM(amount) ... WHERE rep = 'Ann' can only mean one group."""
+    select = query.tree
+    if not isinstance(select, exp.Select) or select.args.get("group") or select.find(exp.Or):
+        return
+    where, items = select.args.get("where"), [each.unalias() for each in select.expressions]
+    tests = where.find_all(exp.EQ) if where else ()
+    fixed = {test.this for test in tests if isinstance(test.expression, exp.Literal)}
+    labels = [each for each in items if not isinstance(each, exp.AggFunc)]
+    if 0 < len(labels) < len(items) and fixed.issuperset(labels):
+        select.group_by(*(each.copy() for each in labels), copy=False)
 
 
 def _keep_headings(query: Query) -> None:

@@ -8,6 +8,7 @@ from react_ui.tools.tool import Arguments, Tool
 
 ANSWER_LABEL = "Final Answer:"
 OBSERVATION_LABEL = "Observation:"
+NO_ACTION = "Action: None"
 
 _NOT_IN_A_THOUGHT = ("Action:", ANSWER_LABEL, OBSERVATION_LABEL, "Question:", "```")
 

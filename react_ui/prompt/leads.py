@@ -1,7 +1,7 @@
-"""Which values in the results so far would fit which tools.
+"""Which values in the question and the results so far would fit which tools.
 
 A small model loses track of this, and passes a code to the wrong tool or gives it as the answer.
-Only results and the tools' own names are read, and the model still chooses what to do.
+Only those and the tools' own names are read, and the model still chooses what to do.
 """
 
 import re
@@ -28,25 +28,26 @@ _WORD = re.compile(r"[A-Z]?[a-z]+")
 _SAYS_NOTHING = {"id", "code", "name", "number", "get", "find", "by", "to", "of", "for"}
 
 
-def leads(steps: Sequence[Step], tools: Mapping[str, Tool]) -> dict[str, list[str]]:
+def leads(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> dict[str, list[str]]:
     """By tool name, the values that it has not been given yet. The newest come first."""
     takers = [
         tool
         for tool in tools.values()
         if tool.only_looks_up and len(tool.required) == 1 and not tool.browses_web
     ]
-    found: dict[str, list[str]] = {}
+    pairs: list[tuple[Tool, str]] = []
     for step in reversed(steps):
         record = _record(step, tools)
         if step.status == "done":
-            pairs = _codes_with_takers(step, record, steps, takers)
+            pairs += _codes_with_takers(step, record, steps, takers)
         else:
-            pairs = _better_inputs(step, record, takers)
-        for tool, value in pairs:
-            tried = [_input(each, tool) for each in steps if each.tool == tool.name]
-            values = found.get(tool.name, [])
-            if value not in [*tried, *values] and len(values) < _MOST_FOR_A_TOOL:
-                found[tool.name] = [*values, value]
+            pairs += _better_inputs(step, record, takers)
+    found: dict[str, list[str]] = {}
+    for tool, value in [*pairs, *_unused_codes(question, steps, takers)]:
+        tried = [_input(each, tool) for each in steps if each.tool == tool.name]
+        values = found.get(tool.name, [])
+        if value not in [*tried, *values] and len(values) < _MOST_FOR_A_TOOL:
+            found[tool.name] = [*values, value]
     return found
 
 
@@ -87,6 +88,19 @@ def _codes_with_takers(
     ]
     for code, tools in fits.items():
         yield from ((tool, code) for tool in tools or spare)
+
+
+def _unused_codes(
+    question: str, steps: Sequence[Step], takers: Sequence[Tool]
+) -> Iterator[tuple[Tool, str]]:
+    """A code that the user gave fits a tool whose input is named like the words before it."""
+    used = {str(v) for step in steps if step.status == "done" for v in step.arguments.values()}
+    for label, code in _labelled_codes(question[:_RECORD_CHARACTERS], ""):
+        for tool in takers:
+            [wanted] = tool.required
+            names = _words(wanted, tool.name) if _TAKES_ID.search(wanted) else _words(wanted)
+            if code not in used and _words(label) & names:
+                yield tool, code
 
 
 def _labelled_codes(record: str, source: str) -> Iterator[tuple[str, str]]:

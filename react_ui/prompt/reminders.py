@@ -22,19 +22,23 @@ def before_question(tools: Mapping[str, Tool], today: date, first: bool) -> str:
     """After the question, it would draw the answer into English."""
     if not 0 < len(tools) <= _MOST_TOOLS_LISTED or any(tool.needs for tool in tools.values()):
         return ""
+    memory = (
+        "This is the user's first message, so you have not talked before."
+        if first
+        else "You remember what the user said above."
+    )
     if any(tool.looks_up for tool in tools.values()):
         return (
-            f"({today_is(today)} Answer chat and general knowledge yourself, in the language of the"
-            f" question. Your tools: {_signatures(tools.values())}. They know names and codes that"
-            " you do not. If you need one, start with the tool whose input is in the question, and"
-            " pass it every detail of the question that it takes.)"
+            f"({today_is(today)} {memory} Answer chat, general knowledge and questions about you"
+            " yourself, in the language of the question."
+            f" Your tools: {_signatures(tools.values())}. They know names and codes that you do"
+            " not. If you need one, start with the tool whose input is in the question, and pass it"
+            " every detail of the question that it takes.)"
         )
-    memory = (
-        "This is the user's first message." if first else "You remember what the user said above."
-    )
     return (
-        f"(Your only tools are {' and '.join(tools)}, for working things out. They cannot search,"
-        f" send or set anything, so answer from what you know. {today_is(today)} {memory}"
+        f"(Your only tools are {' and '.join(tools)}, for sums, dates and spelling. They cannot"
+        " search, send or set anything, so chat, write and answer from what you know without them."
+        f" {today_is(today)} {memory}"
         " Go step by step, and give the final answer in the language of the question below.)"
     )
 
@@ -53,18 +57,22 @@ def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, 
         if steps[-1].status == "done":
             lines += _after_a_result(question, steps, tools)
         elif steps[-1].status != "tool_error":
-            lines += _after_a_slip(steps, tools)
+            lines += _after_a_slip(question, steps, tools)
         elif (failed := tools.get(steps[-1].tool or "")) and failed.looks_up:
-            lines += _after_a_failure(steps, tools)  # a sum that failed needs no other tool
+            lines += _after_a_failure(
+                question, steps, tools
+            )  # a sum that failed needs no other tool
     return "\n".join(lines)
 
 
 def _after_a_result(
     question: str, steps: Sequence[Step], tools: Mapping[str, Tool]
 ) -> Iterator[str]:
-    fitting, codes = leads(steps, tools), new_codes(question, steps, tools)[:_MOST_CODES]
+    fitting, codes = leads(question, steps, tools), new_codes(question, steps, tools)[:_MOST_CODES]
     if len(tools) <= _MOST_TOOLS_LISTED:
         yield f"Your tools: {_signatures(tools.values())}."
+    if changing := [tool.name for tool in tools.values() if tool.changes_things]:
+        yield f"Use {' or '.join(changing[:_MOST_TOOLS_LISTED])} only if the question says to."
     if codes:
         yield (
             f"The user cannot read codes such as {' or '.join(codes)},"
@@ -75,8 +83,10 @@ def _after_a_result(
         yield from _calls(fitting, tools)
 
 
-def _after_a_failure(steps: Sequence[Step], tools: Mapping[str, Tool]) -> Iterator[str]:
-    failed, fitting = steps[-1].tool, leads(steps, tools)
+def _after_a_failure(
+    question: str, steps: Sequence[Step], tools: Mapping[str, Tool]
+) -> Iterator[str]:
+    failed, fitting = steps[-1].tool, leads(question, steps, tools)
     if failed in fitting:
         yield "Do not give up yet. You can go on with:"
         yield from _calls(fitting, tools)
@@ -87,10 +97,10 @@ def _after_a_failure(steps: Sequence[Step], tools: Mapping[str, Tool]) -> Iterat
         yield from others
 
 
-def _after_a_slip(steps: Sequence[Step], tools: Mapping[str, Tool]) -> Iterator[str]:
-    fitting = leads(steps, tools)
+def _after_a_slip(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> Iterator[str]:
+    fitting = leads(question, steps, tools)
     if steps[-1].tool in fitting:  # the right tool, with the wrong input once more
-        yield from _after_a_failure(steps, tools)
+        yield from _after_a_failure(question, steps, tools)
     elif others := [*_calls(fitting, tools), *_untried(steps, fitting, tools)]:
         yield (
             "If you can answer now, do. If not, try one of these:"

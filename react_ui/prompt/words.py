@@ -24,6 +24,10 @@ SUMMARISE = (
 
 _ALONE = "You are a helpful assistant. Answer in the language that the user writes in."
 _ROLE = "You are a helpful assistant. You work step by step, and use a tool when you need one."
+_AFTER_EXAMPLES = (
+    "The examples never happened, so do not mention them. You have not talked with this user"
+    " before. The real conversation begins now."
+)
 _RULES = """Rules:
 - In each thought, say briefly what you have learnt and what you still need.
 - Take a tool's inputs from the question or an observation. Never make one up, and leave out \
@@ -31,9 +35,9 @@ optional ones that were not asked for.
 - The user does not know codes or ids. When a result gives one, look it up with the matching tool.
 - After an error, read what it says and try something different.
 - For a word problem, go step by step with the numbers, then check the whole sum with a tool.
-- Chat, writing and general knowledge need no tool.
-- If no tool can find or do something, such as live news, say so. You know about the user only \
-what they have told you. Never claim to have done what no tool did.
+- Chat, writing, general knowledge and questions about you need no tool.
+- If no tool can find or do something, such as live news, prices or rates, say so. You know \
+about the user only what they have told you. Never claim to have done what no tool did.
 - Write the final answer in the language of the question."""
 
 
@@ -52,7 +56,7 @@ def system_prompt(
             parts += ["Here are some made-up examples."]
             parts += [f"<example>\n{example}\n</example>" for example in examples]
         parts += [f"Your tools:\n{describe_tools(tools.values())}"]
-    begins = "The real conversation begins now."
+    begins = _AFTER_EXAMPLES if tools and examples else "The real conversation begins now."
     closing = f"{today_is(today)} {begins}"
     return "\n\n".join(filter(None, [*parts, instructions.strip(), closing]))
 

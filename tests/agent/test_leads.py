@@ -54,7 +54,14 @@ def step(tool, value, result, status="done"):
     ],
 )
 def test_which_calls_fit_the_results(steps, expected):
-    assert leads(steps, TOOLS) == expected
+    assert leads("", steps, TOOLS) == expected
+
+
+def test_a_code_in_the_question_is_a_lead_until_it_has_been_looked_up():
+    question, first = "Has Ann anything from branch br_2?", step("find_loans", "Ann", "None.")
+    assert leads(question, [first], TOOLS) == {"branch": ["br_2"]}
+    assert leads(question, [first, step("loan", "br_2", "Found.")], TOOLS) == {}
+    assert leads("Is Ann in room R2?", [first], TOOLS) == {}
 
 
 def decoded(result):
@@ -68,7 +75,7 @@ def test_a_code_is_new_even_if_a_longer_one_was_given():
 
 def test_a_private_code_is_never_offered_to_the_web():
     tools = TOOLS | {"book": make_tool(book, browses_web=True)}
-    assert "book" not in leads([step("loan", "L-1", {"book": "b77"})], tools)
+    assert "book" not in leads("", [step("loan", "L-1", {"book": "b77"})], tools)
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
@@ -79,7 +86,7 @@ def test_a_private_code_is_never_offered_to_the_web():
     st.sampled_from(["done", "tool_error"]),
 )
 def test_a_lead_is_made_of_the_results_own_words_and_never_changes_things(value, result, status):
-    found = leads([step("loan", value, result, status)], TOOLS)
+    found = leads("", [step("loan", value, result, status)], TOOLS)
     assert "cancel_loan" not in found
     values = [each for values in found.values() for each in values]
     assert not [each for each in values if '"' in each or "\n" in each]

@@ -121,6 +121,14 @@ def test_examples_stay_in_the_system_message_and_never_pose_as_the_users_turns()
     assert run.settings.dialect == "call"
 
 
+def test_examples_show_how_to_use_no_tool_unless_a_tool_could_look_the_answer_up():
+    alone, in_the_shop = scripted("smollm3"), scripted("smollm3")
+    Agent(alone).run("Hi")
+    Agent(in_the_shop, [*shop_tools(), *default_tools()]).run("Hi")
+    assert "\nAction: None\nFinal Answer:" in alone.prompts[0]
+    assert "Action: None" not in in_the_shop.prompts[0]
+
+
 def test_an_unknown_model_gets_plain_react_and_a_choice_beats_a_profile():
     model = scripted("someone/new-model")
     assert Agent(model).run("Hi").settings.dialect == "action_input"

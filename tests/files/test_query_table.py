@@ -84,7 +84,10 @@ def test_sloppy_sql_gets_the_answer_it_meant(race, sql, expected):
         ("SELECT SUM(from_) FROM t_203_77", ["that column is text"]),
         ("SELECT * FROM t_203_77 WHERE from_ = 'Chili'", ["No rows match", "nearest are 'Chile'"]),
         ("SELECT COUNT(*) FROM t_203_77 WHERE pos = 'Chile'", ["0\n", "from_ has 'Chile'"]),
-        ("SELECT pos FROM t_203_77 WHERE rider_name = 'jose'", ["1\n", "rider_name contains 'jose'"]),
+        (
+            "SELECT pos FROM t_203_77 WHERE rider_name = 'jose'",
+            ["1\n", "rider_name contains 'jose'"],
+        ),
         ("SELECT SUM(unit_price) FROM t_203_77 WHERE rider_name = 'Ann'", ["no value", "Ann Lee"]),
         ("SELECT pos FROM t_203_77 WHERE from_ = 'Chile' AND pos = 1", ["fewer conditions"]),
         ("SELECT pos FROM t_203_77 ORDER BY month", ["by letter and not by time"]),

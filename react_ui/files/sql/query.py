@@ -59,9 +59,7 @@ def _run(database: DuckDBPyConnection, query: Query, max_rows: int) -> Result:
             held = " and ".join(
                 f"{m.column.name} contains {literal(shorten(m.value, 60))}" for m in misses
             )
-            return replace(
-                near, remarks=[f"(These are the rows where {held}.)", *near.remarks]
-            )
+            return replace(near, remarks=[f"(These are the rows where {held}.)", *near.remarks])
     if not (hints or valueless) and query.tree.find(exp.And):
         hints = ["Try fewer conditions."]
     query.mention_doubtful_rows()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, PreTrainedModel
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
@@ -59,58 +59,55 @@ class Store:
         return self.layers[layer]
 
 
-@dataclass
-class Reader:
-    """Attends for lanes of one shape. What it prepares for the first layer serves the rest.
+class _Reader:
+    """Attends for one lane. What it prepares for the first layer serves the rest."""
 
-    Slots past a lane's end must be in use, because a mask hides a value only if it is a number.
-    """
-
-    slots: torch.Tensor  # [lane, position]
-    positions: torch.Tensor  # [lane, token]
-    _prepared: dict[object, tuple[torch.Tensor, torch.Tensor]] = field(default_factory=dict)
+    def __init__(self, lane: Lane, device: torch.device) -> None:
+        self.positions = torch.tensor(lane.positions, device=device)
+        # Padded with a slot in use, because a mask hides a value only if it is a number.
+        padding = [lane.slots[0]] * (page_end(lane.positions.start) - len(lane.slots))
+        self._slots = torch.tensor([*lane.slots, *padding], device=device)
+        self._prepared: dict[object, tuple[torch.Tensor, torch.Tensor]] = {}
 
     def attend(
         self, query: torch.Tensor, cached: Sequence[torch.Tensor], window: int | None
     ) -> torch.Tensor:
         """Takes and gives [head, token, width], with the query already scaled."""
-        (lanes, tokens), (heads, _, width) = self.positions.shape, query.shape
-        key_heads = len(cached[0])
+        (heads, tokens, width), key_heads = query.shape, len(cached[0])
         if (shape := (heads, key_heads, window)) not in self._prepared:
             self._prepared[shape] = self._prepare(cached[0], heads // key_heads, window)
         index, mask = self._prepared[shape]
         keys, values = (
-            each.flatten(0, 1).index_select(0, index).view(lanes, key_heads, -1, each.shape[2])
+            each.flatten(0, 1).index_select(0, index).view(1, key_heads, -1, each.shape[2])
             for each in cached
         )
         # Heads that share a key become rows of one product, so the keys are not repeated.
-        rows = query.unflatten(1, (lanes, tokens)).transpose(0, 1)
-        rows = rows.reshape(lanes, key_heads, -1, width)
+        rows = query.reshape(1, key_heads, -1, width)
         output: torch.Tensor
         if query.is_cpu and query.dtype == torch.bfloat16:  # here the fused kernel is slower
             output = (rows @ keys.mT).add_(mask).softmax(-1) @ values
         else:
             output = scaled_dot_product_attention(rows, keys, values, mask, scale=1.0)
-        return output.reshape(lanes, heads, tokens, -1).transpose(0, 1).flatten(1, 2)
+        return output.reshape(heads, tokens, -1)
 
     def _prepare(
         self, keys: torch.Tensor, sharing: int, window: int | None
     ) -> tuple[torch.Tensor, torch.Tensor]:
         head_starts = torch.arange(len(keys), device=keys.device) * keys.shape[1]
-        index = (self.slots[:, None] + head_starts[:, None]).flatten()
-        back = self.positions[:, :, None] - torch.arange(self.slots.shape[1], device=keys.device)
+        index = (self._slots + head_starts[:, None]).flatten()
+        back = self.positions[:, None] - torch.arange(len(self._slots), device=keys.device)
         hidden = (back < 0) | (back >= (window or keys.shape[1]))
         mask = keys.new_zeros(hidden.shape).masked_fill_(hidden, -torch.inf)
-        return index, mask.repeat(1, sharing, 1)[:, None]
+        return index, mask.repeat(sharing, 1)
 
 
 @dataclass(frozen=True)
-class Layout:
-    """Where the tokens of one pass belong. Any that follow the last reader's are padding."""
+class _Layout:
+    """Where the tokens of one pass belong."""
 
     store: Store
     slots: torch.Tensor
-    readers: Sequence[Reader]
+    readers: Sequence[_Reader]
 
 
 def can_share_passes(network: PreTrainedModel) -> bool:
@@ -136,21 +133,17 @@ def logits_of(
 ) -> torch.Tensor:
     """One pass. Gives the logits after the tokens numbered `rows`, counting through the lanes."""
 
-    def tensor(numbers: Sequence[object]) -> torch.Tensor:
+    def tensor(numbers: Sequence[int]) -> torch.Tensor:
         return torch.tensor(numbers, device=network.device)
 
-    def reader(lane: Lane) -> Reader:
-        padding = [lane.slots[0]] * (page_end(lane.positions.start) - len(lane.slots))
-        return Reader(tensor([[*lane.slots, *padding]]), tensor([lane.positions]))
-
-    readers = [reader(lane) for lane in lanes]
+    readers = [_Reader(lane, network.device) for lane in lanes]
     slots = tensor([slot for lane in lanes for slot in lane.own_slots])
     output = network(
-        input_ids=tensor([[token for lane in lanes for token in lane.tokens]]),
-        position_ids=torch.cat([each.positions for each in readers], 1),
+        input_ids=tensor([token for lane in lanes for token in lane.tokens])[None],
+        position_ids=torch.cat([reader.positions for reader in readers])[None],
         use_cache=False,
         logits_to_keep=tensor(rows or [0]),
-        layout=Layout(store, slots, readers),
+        layout=_Layout(store, slots, readers),
     )
     logits: torch.Tensor = output.logits[0, : len(rows)]
     return logits
@@ -163,7 +156,7 @@ def _attend(
     value: torch.Tensor,
     attention_mask: None,
     *,
-    layout: Layout,
+    layout: _Layout,
     scaling: float | None = None,
     sliding_window: int | None = None,
     **unused: Any,
@@ -171,13 +164,10 @@ def _attend(
     # All lanes write before any reads, so one may build on what another adds in the same pass.
     cached = layout.store.write(module.layer_idx, layout.slots, (key[0], value[0]))
     scaled = (query[0] * (scaling or query.shape[3] ** -0.5)).to(layout.store.dtype)
-    sizes = [reader.positions.numel() for reader in layout.readers]
-    *queries, padding = scaled.split_with_sizes([*sizes, query.shape[2] - sum(sizes)], 1)
+    queries = scaled.split_with_sizes([len(reader.positions) for reader in layout.readers], 1)
     outputs = [
         reader.attend(each, cached, sliding_window)
         for reader, each in zip(layout.readers, queries, strict=True)
     ]
     output = outputs[0] if len(outputs) == 1 else torch.cat(outputs, 1)
-    if padding.numel():
-        output = pad(output, (0, 0, 0, padding.shape[1]))
     return output.transpose(0, 1).to(query.dtype, memory_format=torch.contiguous_format)[None], None

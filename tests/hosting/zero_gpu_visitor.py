@@ -43,10 +43,15 @@ def load():
 
 
 def visit(token, question):
-    from gradio.context import LocalContext
+    """Wrapped as Gradio wraps a page's handler, from which `spaces` learns who is asking."""
+    from gradio import utils
     from starlette.datastructures import Headers
 
-    LocalContext.request.set(SimpleNamespace(headers=Headers({"x-ip-token": token})))
+    request = SimpleNamespace(headers=Headers({"x-ip-token": token}), request=None)
+    return utils.get_function_with_locals(ask, None, None, False, request, state=None)(question)
+
+
+def ask(question):
     if question == "forever":
         chunks = model.generate(Request([{"role": "user", "content": question}], 900))
         next(chunk for chunk in chunks if chunk.text)

@@ -135,9 +135,10 @@ def _beyond(written: str, results: Iterable[Chunk | ModelError]) -> _Results:
 
 
 def _explain(error: Exception) -> ModelError:
-    """The platform refuses with a gradio.Error, which has a title and a message."""
-    said = str(getattr(error, "message", error)).strip().rstrip(".")
-    if "quota" in getattr(error, "title", "") and "No GPU" not in said:
+    """A refusal has a title and a message: in `detail`, or as attributes in an older `spaces`."""
+    refusal = getattr(error, "detail", None) or vars(error)
+    said = str(refusal.get("message", error)).strip().rstrip(".")
+    if "quota" in refusal.get("title", "") and "No GPU" not in said:
         return ModelError(
             "Your free GPU time on Hugging Face is used up for now. Signing in there gives more. "
             f"{_TOUR} Hugging Face says: {said}."

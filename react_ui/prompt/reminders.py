@@ -36,9 +36,9 @@ def before_question(tools: Mapping[str, Tool], today: date, first: bool) -> str:
             " every detail of the question that it takes.)"
         )
     return (
-        f"(Your only tools are {' and '.join(tools)}. Use them for sums and dates, and to count or"
-        " reorder letters, which you get wrong alone. They cannot search, send or set anything, so"
-        f" chat, write and answer from what you know without them. {today_is(today)} {memory}"
+        f"(Your only tools are {' and '.join(tools)}. Use them for sums, dates, and the letters in"
+        " a word. They cannot search, send or set anything, so chat, write and answer from what you"
+        f" know without them. {today_is(today)} {memory}"
         " Go step by step, and give the final answer in the language of the question below.)"
     )
 

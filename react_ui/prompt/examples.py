@@ -9,7 +9,7 @@ from react_ui.dialects.formats import Dialect
 from react_ui.dialects.turn import NO_ACTION, OBSERVATION_LABEL, write_action, write_answer
 from react_ui.run import Step
 from react_ui.tools.external.foreign import tool_from_schema
-from react_ui.tools.tool import Tool
+from react_ui.tools.tool import Tool, any_looks_up
 from react_ui.values import Value
 
 
@@ -20,7 +20,7 @@ class Example(Value):
     with_look_ups: bool | None = None  # only with, or only without, a tool that looks things up
 
     def suits(self, tools: Mapping[str, Tool]) -> bool:
-        return set(self.needs) <= set(tools) and self.with_look_ups in (None, _look_up(tools))
+        return set(self.needs) <= set(tools) and self.with_look_ups in (None, any_looks_up(tools))
 
 
 def suitable_examples(names: Sequence[str], tools: Mapping[str, Tool]) -> list[Example]:
@@ -29,10 +29,6 @@ def suitable_examples(names: Sequence[str], tools: Mapping[str, Tool]) -> list[E
 
 def examples_for(names: Sequence[str], dialect: Dialect, tools: Mapping[str, Tool]) -> list[str]:
     return ["\n".join(_lines(each, dialect, tools)) for each in suitable_examples(names, tools)]
-
-
-def _look_up(tools: Mapping[str, Tool]) -> bool:
-    return any(tool.looks_up for tool in tools.values())
 
 
 def _lines(example: Example, dialect: Dialect, tools: Mapping[str, Tool]) -> Iterator[str]:
@@ -45,7 +41,9 @@ def _lines(example: Example, dialect: Dialect, tools: Mapping[str, Tool]) -> Ite
         else:
             # A small model begins an action out of habit. Shown no way out, it runs Python to chat.
             # With tools that look things up, it would take that way in the middle of an errand.
-            way_out = f"\n{NO_ACTION}" if len(example.steps) == 1 and not _look_up(tools) else ""
+            way_out = (
+                f"\n{NO_ACTION}" if len(example.steps) == 1 and not any_looks_up(tools) else ""
+            )
             yield write_answer(step.answer or "", step.thought + way_out)
 
 

@@ -10,7 +10,7 @@ from datetime import date
 from react_ui.prompt.leads import leads, new_codes
 from react_ui.prompt.words import today_is
 from react_ui.run import Step
-from react_ui.tools.tool import Tool
+from react_ui.tools.tool import Tool, any_looks_up
 
 _SHORT_QUESTION_CHARACTERS = 200
 _MOST_CODES = 5
@@ -27,7 +27,7 @@ def before_question(tools: Mapping[str, Tool], today: date, first: bool) -> str:
         if first
         else "You remember what the user said above."
     )
-    if any(tool.looks_up for tool in tools.values()):
+    if any_looks_up(tools):
         return (
             f"({today_is(today)} {memory} Answer chat, general knowledge and questions about you"
             " yourself, in the language of the question."
@@ -53,15 +53,14 @@ def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, 
         else _SENTENCE_END.split(question)[-1]
     )
     lines = [f"The question was: {asked}"] if len(asked) <= _SHORT_QUESTION_CHARACTERS else []
-    if any(tool.looks_up for tool in tools.values()):
+    if any_looks_up(tools):
         if steps[-1].status == "done":
             lines += _after_a_result(question, steps, tools)
         elif steps[-1].status != "tool_error":
             lines += _after_a_slip(question, steps, tools)
         elif (failed := tools.get(steps[-1].tool or "")) and failed.looks_up:
-            lines += _after_a_failure(
-                question, steps, tools
-            )  # a sum that failed needs no other tool
+            # A sum that failed needs no other tool.
+            lines += _after_a_failure(question, steps, tools)
     return "\n".join(lines)
 
 

@@ -150,3 +150,7 @@ def make_tool(function: Callable[..., object], **options: Any) -> Tool:
         "changes_things": hasattr(function, _CHANGES_THINGS),
     }
     return Tool(schema=schema, check=check, call=call, **derived | options)
+
+
+def any_looks_up(tools: Mapping[str, Tool]) -> bool:
+    return any(tool.looks_up for tool in tools.values())

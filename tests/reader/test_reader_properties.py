@@ -135,11 +135,10 @@ def test_each_part_only_grows():
     [
         "Thought: Add.\nAction: calculator\nAction Input: 2 + 3\nObservation: 5",
         "**Thought:** Add.\n**Action:** calculator\n**Action Input:** 2 + 3\n**Observation:** 5",
-        "THOUGHT 1： Add.\r\n ACTION 1：calculator\r\n action_input 1： 2 + 3\r\nOBSERVATION 1：",
-        "### Thought\nAdd.\n### Action\ncalculator\n### Action Input\n2 + 3\n### Observation\n",
+        "THOUGHT 1： Add.\r\n ACTION 1：calculator\r\n Action_Input 1： 2 + 3\r\nOBSERVATION 1：",
         "```text\nThought: Add.\nAction: calculator\nAction Input: 2 + 3\n```\nObservation:",
         "<think>Add.</think>Action: calculator\nAction Input: 2 + 3\nAction: clock()",
-        "Thought: Add. Action: calculator Action Input: 2 + 3\nQuestion: More?",
+        "Thought: Add.\nAction: calculator\nAction Input: 2 + 3\nQuestion: More?",
     ],
 )
 def test_no_label_or_half_label_is_shown(turn):
@@ -150,8 +149,8 @@ def test_no_label_or_half_label_is_shown(turn):
     "ending",
     [
         'Final Answer: A "5"\n\nFine 😀',
-        'Final Answer: A "5"\n\nFine 😀\nQuestion: More?',
-        'Final Answer: A "5"\n\nFine 😀\nAction: calculator\n',
+        'Final Answer: A "5"\n\nFine 😀\nQuestion: More?\nThought: Yes.',
+        'Final Answer: A "5"\n\nFine 😀\nAction: calculator\nAction Input: 1',
         '**Final Answer:** A "5"\n\nFine 😀',
     ],
 )

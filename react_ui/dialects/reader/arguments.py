@@ -1,16 +1,14 @@
 """Fits what an action was given to the parameters of its tool, without guessing."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from react_ui.dialects.reader.calls import CUT_OFF, Unreadable, Written, leading_value
 from react_ui.dialects.reader.literals import (
     STRING,
     closing,
-    decode,
     fence_at,
-    is_closed,
+    is_unclosed,
     items,
     parse,
     tidy_block,
@@ -18,19 +16,18 @@ from react_ui.dialects.reader.literals import (
 from react_ui.tools.tool import Arguments, Tool, ToolError
 
 _MOST_NESTING = 50  # far past real use, and well within what a saved run can hold
-_OBJECT = re.compile(r"""\{\s*+(?:\}|\Z|["'“]\w*+["'”]?\Z|//|/\*|\#|["'“]?[\w -]++["'”]?\s*+:)""")
-_PAIR = re.compile(r"""(?:-[ ])?["']?(?P<key>[^\W\d]\w*+)["']?\s*+(?:=(?!=)|[:：](?!//))\s*+""")
-_NOTHING = re.compile(r"|None|(?i:n/a|\(none\)|no input|no arguments)|\(\)")
-_TYPE_NAME = re.compile(r"str|string|float|int|integer|number|bool|boolean|\.\.\.|…")
+_OBJECT = re.compile(r"\{\s*+(?:\}|//|#|\W?\w*+\W?\Z|\W?(?P<key>[\w -]++)\W?\s*+:)")
+_PAIR = re.compile(r"""(["']?)(?P<key>[^\W\d]\w*+)\1\s*+(?:=(?!=)|:(?!//))\s*+""")
+_NOTHING = ("", "None", "N/A", "{}")
+_PLACEHOLDER = re.compile(r"str|string|float|int|integer|number|bool|boolean|\.\.\.")
 # What a model says to the user after an input that has no quotes or fence to end it.
-_REMARK = re.compile(
-    r"\n\(?(?:I(?: will|'ll| am| need| should)|Let(?: me|'s)|Now,? (?:I|we|let)"
-    r"|This (?:will|should)|Waiting|Please wait)\b"
-)
+_REMARK = re.compile(r"\n\(?(?:I(?: will|'ll| am| need)|Let(?: me|'s)|Now,? (?:I|we)|This will)\b")
 
 
 def fit(tool: Tool, given: Any) -> Arguments:
     arguments = _from_text(tool, given) if isinstance(given, Written) else _from_value(tool, given)
+    if arguments and all(_is_placeholder(name, value) for name, value in arguments.items()):
+        raise _echoed(tool)
     # A model may write None for an input that it means to leave out.
     arguments = {
         name: value
@@ -39,8 +36,7 @@ def fit(tool: Tool, given: Any) -> Arguments:
     }
     usage = f"{tool.name} takes ({', '.join(tool.parameters)})."
     for name in tool.required:
-        value = arguments.get(name, "")
-        if name not in arguments or (tool.text_parameter and not str(value).strip()):
+        if name not in arguments or (tool.text_parameter and not str(arguments[name]).strip()):
             raise Unreadable(f"{usage} Give a value for {name}.")
     if _nests_deeper(arguments, _MOST_NESTING):
         raise Unreadable(f"{usage} Its input has too many brackets inside one another.")
@@ -48,6 +44,14 @@ def fit(tool: Tool, given: Any) -> Arguments:
         return tool.check(arguments)
     except ToolError as error:
         raise Unreadable(f"{usage} Fix this: {str(error)[:200]}.") from None
+
+
+def _is_placeholder(name: str, value: Any) -> bool:
+    return isinstance(value, str) and bool(_PLACEHOLDER.fullmatch(value) or value == f"<{name}>")
+
+
+def _echoed(tool: Tool) -> Unreadable:
+    return Unreadable(f"That describes the input of {tool.name}. Give real values instead.")
 
 
 def _nests_deeper(value: object, levels: int) -> bool:
@@ -68,82 +72,96 @@ def _main_parameter(tool: Tool) -> str | None:
     return names[0] if len(names) == 1 else None
 
 
-def _is_text(schema: Mapping[str, Any]) -> bool:
+def _is_text(tool: Tool, name: str | None) -> bool:
+    schema = tool.parameters.get(name or "", {})
     return any(each.get("type") == "string" for each in schema.get("anyOf", [schema]))
-
-
-def _takes_text(tool: Tool) -> bool:
-    main = _main_parameter(tool)
-    return bool(main and _is_text(tool.parameters[main]))
 
 
 def _from_value(tool: Tool, value: Any) -> Arguments:
     if isinstance(value, dict):
-        return _from_mapping(tool, value)
+        return {name: _typed(tool, name, each) for name, each in value.items()}
     if isinstance(value, str):
-        return _from_string(tool, value)
+        if _holds_arguments(tool, value):  # they were encoded twice
+            return _from_value(tool, leading_value(value))
+        if (fence := fence_at(value, 0)) and fence.closed and fence.end == len(value):
+            value = tidy_block(fence.content)
+    if value is None or value == "":
+        return {}
     main = _main_parameter(tool)
-    if isinstance(value, list) and not (main and "items" in tool.parameters[main]):
-        return _in_order(tool, value)
-    return {} if value is None else _lone(tool, value)
+    return {main: value} if main else _in_order(tool, value if isinstance(value, list) else [value])
 
 
-def _lone(tool: Tool, value: Any) -> Arguments:
-    main = _main_parameter(tool)
-    return {main: value} if main else _in_order(tool, [value])
-
-
-def _from_string(tool: Tool, string: str) -> Arguments:
-    """What stood in quotes: the text itself, or else arguments that were encoded twice."""
-    text = string.strip()
-    if _holds_arguments(tool, text):
-        return _from_value(tool, leading_value(text))
-    if (fence := fence_at(text, 0)) and fence.closed and fence.end == len(text):
-        return _lone(tool, tidy_block(fence.content))
-    if text and _takes_text(tool):
-        return _lone(tool, string)
-    return {} if _NOTHING.fullmatch(text) else _from_list(tool, text)
+def _typed(tool: Tool, name: str, value: Any) -> Any:
+    if not isinstance(value, Written):
+        return value
+    return value.text if _is_text(tool, name) else _literal(value.text)
 
 
 def _holds_arguments(tool: Tool, text: str) -> bool:
-    """Quoted or fenced JSON may be meant as text, so for a text tool its key must show."""
-    if not _OBJECT.match(text):
+    """JSON in quotes or a fence may be meant as text, so for a text tool its key must show."""
+    opening = _OBJECT.match(text)
+    return bool(opening and (not tool.text_parameter or opening["key"] in tool.parameters))
+
+
+def _from_text(tool: Tool, written: Written) -> Arguments:
+    text = tidy_block(written.text.lstrip(" ")).strip()
+    if fence := fence_at(text, 0):
+        if not fence.closed:
+            raise Unreadable("The code block is not closed. Write it again in full.")
+        text = tidy_block(fence.content)
+        if tool.text_parameter and fence.language != "json":
+            return _from_value(tool, text)
+    elif inline_code := re.fullmatch(r"(`++)(?:json )?([^`]++)\1", text):
+        text = inline_code[2].strip()
+    elif not written.bracketed:
+        past_quotes = (closing(text, 0) or 0) if text.startswith(("{", '"')) else 0
+        text = (text[:past_quotes] + _REMARK.split(text[past_quotes:])[0]).rstrip()
+    if text in _NOTHING:
+        return {}
+    if _OBJECT.match(text):
+        return _from_value(tool, leading_value(text))
+    main = _main_parameter(tool)
+    if main and _is_text(tool, main) and not _is_argument_list(tool, text, written.bracketed):
+        if (string := STRING.match(text)) and text[0] == '"' and is_unclosed(string):
+            raise Unreadable(CUT_OFF)
+        return {main: text}
+    return _from_list(tool, text)
+
+
+def _is_argument_list(tool: Tool, text: str, bracketed: bool) -> bool:
+    """Whether input that could be raw text is in fact `name="value"`, `"value"` or a signature."""
+    pair = _PAIR.match(text)
+    if pair and pair["key"] in tool.parameters and not tool.language:
+        return True
+    if pair and pair["key"] not in tool.parameters and (tool.language or not bracketed):
         return False
-    key = _PAIR.match(text[1:].lstrip())
-    return not tool.text_parameter or text == "{}" or bool(key and key["key"] in tool.parameters)
+    string = STRING.match(text, pair.end() if pair else 0)
+    if string and not is_unclosed(string):
+        rest = text[string.end() :].strip()
+        return not rest or (rest[0] == "," and (bracketed or not tool.text_parameter))
+    return bracketed and list(items(text)) == list(tool.parameters)
 
 
-def _from_mapping(tool: Tool, given: dict[str, Any]) -> Arguments:
-    arguments = {
-        name: _typed(tool, name, value.text) if isinstance(value, Written) else value
-        for name, value in given.items()
-    }
-    if arguments and all(_is_placeholder(name, value) for name, value in arguments.items()):
+def _from_list(tool: Tool, text: str) -> Arguments:
+    if (parts := list(items(text))) == list(tool.parameters):
         raise _echoed(tool)
+    values: list[Any] = []
+    named: list[tuple[str, Any]] = []
+    for part in parts:
+        if pair := _PAIR.match(part):
+            named.append((pair["key"], _literal(part[pair.end() :])))
+        elif named:
+            raise Unreadable(f"Give each value of {tool.signature} with its name.")
+        else:
+            values.append(_literal(part))
+    if len(values) == 1 and not named:
+        return _from_value(tool, values[0])
+    arguments = _in_order(tool, values)
+    for name, value in named:
+        if name in arguments:
+            raise Unreadable(f"{name} is given twice. Give it once.")
+        arguments[name] = value
     return arguments
-
-
-def _is_placeholder(name: str, value: Any) -> bool:
-    if not isinstance(value, str):
-        return False
-    return bool(_TYPE_NAME.fullmatch(value.strip("<>"))) or value == f"<{name}>"
-
-
-def _echoed(tool: Tool) -> Unreadable:
-    return Unreadable(f"That describes the input of {tool.name}. Give real values instead.")
-
-
-def _typed(tool: Tool, name: str, text: str) -> Any:
-    return text if _is_text(tool.parameters.get(name, {})) else _literal(text)
-
-
-def _literal(text: str) -> Any:
-    try:
-        return parse(f"[{text[1:-1]}]" if text[:1] + text[-1:] == "()" else text)
-    except ValueError:
-        if (string := STRING.match(text)) and not is_closed(string):
-            raise Unreadable(CUT_OFF) from None
-        return text
 
 
 def _in_order(tool: Tool, values: list[Any]) -> Arguments:
@@ -152,92 +170,10 @@ def _in_order(tool: Tool, values: list[Any]) -> Arguments:
     return dict(zip(tool.parameters, values, strict=False))
 
 
-def _from_text(tool: Tool, written: Written) -> Arguments:
-    text = written.text.strip()
-    if fence := fence_at(text, 0):
-        text = tidy_block(fence.content)
-        if not fence.closed and not _OBJECT.match(text):
-            raise Unreadable("The code block is not closed. Write it again in full.")
-        if tool.text_parameter and fence.language != "json" and not _holds_arguments(tool, text):
-            return _lone(tool, text)
-    elif inline_code := re.fullmatch(r"`([^`]++)`", text):
-        text = inline_code[1]
-    elif not written.bracketed and (remark := _REMARK.search(text, _past_literal(text))):
-        text = text[: remark.start()].rstrip()
-    if not tool.language and text.startswith(f"{tool.name}(") and text.endswith(")"):
-        text = text[len(tool.name) + 1 : -1].strip()
-    if _OBJECT.match(text):
-        return _from_value(tool, leading_value(text))
-    if _NOTHING.fullmatch(text):
-        return {}
-    string = STRING.match(text)
-    if string and is_closed(string) and text[string.end() :] in ("", ","):
-        return _from_string(tool, decode(string))
-    main = _main_parameter(tool)
-    if main and _takes_text(tool) and not _is_argument_list(tool, text, written):
-        return {main: _raw_text(tool, main, text, written)}
-    return _from_list(tool, text)
-
-
-def _past_literal(text: str) -> int:
-    return (closing(text, 0) or 0) if text.startswith(("{", '"', "'")) else 0
-
-
-def _is_argument_list(tool: Tool, text: str, written: Written) -> bool:
-    """Whether input that could be raw text is in fact `name="value"` or `"value", 3`."""
-    pair = _PAIR.match(text)
-    if pair and pair["key"] not in tool.parameters:
-        return written.bracketed and not tool.language and bool(STRING.match(text, pair.end()))
-    if pair and not tool.text_parameter:
-        return True
-    string = STRING.match(text, pair.end() if pair else 0)
-    if not string:
-        return False
-    rest = text[string.end() :].strip()
-    if pair:
-        return not rest or rest.startswith(",")
-    return rest.startswith(",") and (written.bracketed or not tool.text_parameter)
-
-
-def _raw_text(tool: Tool, name: str, text: str, written: Written) -> str:
-    string = STRING.match(text)
-    if string and not is_closed(string) and text.startswith(('"', "'''")):
-        raise Unreadable(CUT_OFF)
-    pair = _PAIR.match(text)
-    if pair and pair["key"] == name and "\n" not in text and not tool.language:
-        text = text[pair.end() :]
-        if _is_placeholder(name, text):
-            raise _echoed(tool)
-    if text in (f"<{name}>", "...", "<string>") or (written.bracketed and text == name):
-        raise _echoed(tool)
-    if "\n" in text and written.text.lstrip(" \t\r").startswith("\n"):
-        # The first line's indent was stripped, and the others must follow it.
-        indent = written.text[: written.text.find(text[0])].rpartition("\n")[2]
-        return tidy_block(indent + text)
-    return text.replace("\r\n", "\n")
-
-
-def _from_list(tool: Tool, text: str) -> Arguments:
-    if text.lower() in ("none", "null", "-") and not tool.required:
-        return {}
-    if text.startswith("(") and text.endswith(")"):
-        text = text[1:-1]
-    values: list[Any] = []
-    named: Arguments = {}
-    for item in items(text):
-        if pair := _PAIR.match(item):
-            if pair["key"] in named:
-                raise Unreadable(f"{pair['key']} is given twice. Give it once.")
-            named[pair["key"]] = _literal(item[pair.end() :])
-        elif named:
-            raise Unreadable(f"Give each value of {tool.signature} with its name.")
-        else:
-            values.append(_literal(item))
-    if len(values) == 1 and not named and not isinstance(values[0], str):
-        return _from_value(tool, values[0])
-    if values and values == list(tool.parameters):
-        raise _echoed(tool)
-    ordered = _in_order(tool, values)
-    if twice := ordered.keys() & named.keys():
-        raise Unreadable(f"{min(twice)} is given twice. Give it once.")
-    return ordered | _from_mapping(tool, named)
+def _literal(text: str) -> Any:
+    try:
+        return parse(f"[{text[1:-1]}]" if text[:1] + text[-1:] == "()" else text)
+    except ValueError:
+        if (string := STRING.match(text)) and is_unclosed(string):
+            raise Unreadable(CUT_OFF) from None
+        return text

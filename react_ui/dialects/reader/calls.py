@@ -4,19 +4,15 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from react_ui.dialects.reader import labels
-from react_ui.dialects.reader.extents import CALLED
+from react_ui.dialects.reader.layout import CALLED, TO_JSON
 from react_ui.dialects.reader.literals import closing, fence_at, parse, tidy_block
 
-NAME_KEYS = ("action", "tool", "name")
-INPUT_KEYS = ("actioninput", "toolinput", "arguments", "parameters", "args", "input")
-ANSWER_NAMES = ("finalanswer", "finish", "answer", "final", "respond", "finalresponse")
+ANSWER_NAMES = ("finalanswer", "finish", "answer")
 CUT_OFF = "The action stops before its end. Write it again in full, closing each quote and bracket."
 
-_WRAPPING = re.compile(rf"(?:{labels.CALL_TAG})\s*+")
-_FUNCTION = re.compile(r"<function=([^<>]++)>")
-_PARAMETER = re.compile(r"<parameter=(\w++)>(.*?)(</parameter>|(?=<parameter|</function)|\Z)", re.S)
-_NAMED = re.compile(r"(?P<name>[\w.-]++)(?::[ ]|[ ]*+\r?\n\s*+(?=[`{]))")
+_INPUT_KEYS = ("action_input", "arguments", "parameters")
+_FUNCTION = re.compile(r"(?:<tool_call>\s*+)?<function=([^<>]++)>(.*?)(</function>|\Z)", re.S)
+_PARAMETER = re.compile(r"<parameter=(\w++)>(.*?)(?:</parameter>|(?=<parameter)|\Z)", re.S)
 
 
 class Unreadable(Exception):
@@ -38,80 +34,57 @@ class WrittenCall:
     thought: str = ""
 
 
-def squash(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold()
-
-
 def take_apart(action: str, written_input: str | None) -> WrittenCall:
     action = action.strip()
-    if written_input is not None and not action.startswith(("{", "```")):
-        called = CALLED.match(action)
-        if written_input.strip() or not called:
-            return WrittenCall(called["name"] if called else action, Written(written_input))
-    if function := _FUNCTION.search(action) if action.startswith("<") else None:
-        return _from_xml(function[1], action[function.end() :])
-    if wrapping := _WRAPPING.match(action):
-        action = action[wrapping.end() :].removesuffix("</tool_call>").strip()
-    fence = fence_at(action, 0)
-    if fence:
-        action = action[fence.inside :].lstrip()
-    if opening := re.match(r"(?://[^\n]*+\s*+)*+(?:\[\s*+)?(?=\{)", action):
+    if function := _FUNCTION.match(action):
+        return _from_xml(*function.groups())
+    if opening := TO_JSON.match(action):
         return _from_object(leading_value(action[opening.end() :]))
-    if fence:
+    if fence := fence_at(action, 0):
         action = fence.content.strip()
-    if re.match(r"\[\w++\(", action):
-        action = action[1:]
-    if called := CALLED.match(action):
+    called = CALLED.match(action)
+    if called and not (written_input or "").strip():
         return _from_brackets(called["name"], action[called.end() :])
-    if named := _NAMED.match(action):
-        return WrittenCall(named["name"], Written(action[named.end() :]))
-    return WrittenCall(action.partition("\n")[0], Written(written_input or ""))
+    name = called["name"] if called else action.partition("\n")[0]
+    return WrittenCall(name, Written(written_input or ""))
 
 
 def leading_value(text: str) -> Any:
     """The JSON value with which `text` starts. Remarks after it do not matter."""
-    end = closing(text, 0)
-    if end is None:
-        raise Unreadable(CUT_OFF)
     try:
-        return parse(text[:end])
+        return parse(text[: _end_of_brackets(text)])
     except ValueError:
         raise Unreadable("The JSON is not valid. Check its quotes and commas.") from None
 
 
-def _from_brackets(name: str, text: str) -> WrittenCall:
-    end = closing(text, 0)
-    if end is None:
+def _end_of_brackets(text: str) -> int:
+    if (end := closing(text, 0)) is None:
         raise Unreadable(CUT_OFF)
-    if text[end - 1] != {"(": ")", "[": "]", "{": "}"}[text[0]]:
+    if text[0] + text[end - 1] not in ("()", "[]", "{}"):
         raise Unreadable("The action's brackets do not match.")
+    return end
+
+
+def _from_brackets(name: str, text: str) -> WrittenCall:
+    end = _end_of_brackets(text)
     if re.match(r"[ ]*+(?:[-+*/^%×÷]++[ ]*+[\d(]|[)\d])", text[end:]):
         raise Unreadable("Part of the input is outside the brackets. Put all of it inside.")
     return WrittenCall(name, Written(text[:end] if text[0] == "{" else text[1 : end - 1], True))
 
 
-def _from_xml(name: str, text: str) -> WrittenCall:
-    inside, closed, _ = text.partition("</function>")
-    parameters = _PARAMETER.findall(inside + closed)
-    if not parameters:
-        if not closed and not inside.lstrip().startswith("{"):
-            raise Unreadable(CUT_OFF)
-        return WrittenCall(name, Written(inside))
-    if not closed and not parameters[-1][2]:
+def _from_xml(name: str, inside: str, close: str) -> WrittenCall:
+    if not close:
         raise Unreadable(CUT_OFF)
-    return WrittenCall(name, {key: Written(tidy_block(value)) for key, value, _ in parameters})
+    given = {key: Written(tidy_block(value)) for key, value in _PARAMETER.findall(inside)}
+    return WrittenCall(name, given or Written(inside))
 
 
-def _from_object(blob: dict[str, Any]) -> WrittenCall:
-    fields = {squash(key): value for key, value in blob.items()}
-    thought = fields.get("thought")
-    thought = thought if isinstance(thought, str) else ""
-    name_key = next((key for key in NAME_KEYS if isinstance(fields.get(key), str)), None)
-    answer_key = next((key for key in ANSWER_NAMES if fields.get(key)), None)
-    if answer_key and squash(fields.get(name_key or "") or "none") in ("none", *ANSWER_NAMES):
-        return WrittenCall(answer_key, fields[answer_key], thought)
-    if name_key is None:
+def _from_object(fields: dict[str, Any]) -> WrittenCall:
+    thought, name = (
+        fields.pop("thought", ""),
+        fields.pop("action", None) or fields.pop("name", None),
+    )
+    if not isinstance(name, str):
         raise Unreadable('The JSON names no tool. Give the tool\'s name as "action".')
-    beside = {key: value for key, value in blob.items() if squash(key) not in (name_key, "thought")}
-    given = next((fields[key] for key in INPUT_KEYS if key in fields), beside)
-    return WrittenCall(fields[name_key], given, thought)
+    given = next((fields[key] for key in _INPUT_KEYS if key in fields), fields)
+    return WrittenCall(name, given, thought if isinstance(thought, str) else "")

@@ -10,30 +10,24 @@ from typing import Any
 import json5
 
 # A string that never closes runs to the end of the text, so no scan is ever repeated.
-_STRING = r"""(?<!\w)(?P<raw>r)?(?:
-    (?P<triple>"{3}|'{3}) (?P<verbatim>.*?) (?:(?P<shut>(?P=triple))(?=\s*+(?:[,)}\]]|\Z))|\Z)
-  | (?:(?P<quote>["'])|“) (?P<body>(?:\\.?|(?!(?(quote)(?P=quote)|”))[^\\][^\\"'”]*+)*+)
-    (?P<closed>.)?
-)"""
-STRING = re.compile(_STRING, re.S | re.X)
-_SYNTAX = r"""| (?P<opens>[(\[{]) | (?P<closes>[)\]}]) | (?P<constant>\b(?:True|False|None)\b)
-    | (?P<separator>[,;\n]|(?<=\S)[ ](?=\w++=))"""
-_IN_JSON = re.compile(
-    _STRING + r"| (?P<comment>(?://|\#[ ])[^\n]*+|/\*.*?(?:\*/|\Z))" + _SYNTAX, re.S | re.X
+STRING = re.compile(
+    r"""(?<!\w)(?P<raw>r)?(?:
+      (?P<triple>"{3}|'{3}) (?P<verbatim>.*?) (?:(?P<shut>(?P=triple))(?=\s*+(?:[,)}\]]|\Z))|\Z)
+    | (?P<quote>["']) (?P<body>(?:\\.?|(?!(?P=quote))[^\\][^\\"']*+)*+) (?P<closed>.)?
+    )""",
+    re.S | re.X,
 )
-# In calculator(7 // 2) the slashes divide, so here a comment can only follow a whole argument.
-_IN_CALL = re.compile(
-    _STRING + r"| (?P<comment>(?<=[,\n])[ \t]*+(?://|\#[ ])[^\n]*+)" + _SYNTAX, re.S | re.X
+_TOKEN = re.compile(
+    STRING.pattern + r"| (?P<opens>[(\[{]) | (?P<closes>[)\]}]) | , | \b(?:True|False|None)\b",
+    STRING.flags,
 )
 _ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|.|\Z)|"', re.S)
-_FENCE = re.compile(
-    r"(?P<mark>`{3,}+|~{3,}+)(?:[ \t]*+(?P<language>[\w+-]*+)[ \t\r]*+(?:\n|(?=\{)))?"
-)
+_FENCE = re.compile(r"(?P<mark>`{3,}+)(?P<language>[\w+-]*+)[ \t\r]*+\n")
 _CONSTANTS = {"True": "true", "False": "false", "None": "null"}
 
 
-def is_closed(string: re.Match[str]) -> bool:
-    return bool(string["shut"] or string["closed"])
+def is_unclosed(token: re.Match[str]) -> bool:
+    return bool(token["triple"] or token["quote"]) and not (token["shut"] or token["closed"])
 
 
 def decode(string: re.Match[str]) -> str:
@@ -62,19 +56,13 @@ def tidy_block(text: str) -> str:
     return textwrap.dedent(text.replace("\r\n", "\n")).strip("\n").rstrip()
 
 
-def _is_string(token: re.Match[str]) -> bool:
-    return bool(token["triple"]) or token["body"] is not None
-
-
 def closing(text: str, start: int) -> int | None:
     """The offset past the string or bracket that opens at `start`, if it ever closes."""
     depth = 0
-    for token in (_IN_JSON if text[start] == "{" else _IN_CALL).finditer(text, start):
-        if _is_string(token) and not is_closed(token):
-            return None
+    for token in _TOKEN.finditer(text, start):
         depth += bool(token["opens"]) - bool(token["closes"])
         if depth <= 0:
-            return token.end()
+            return None if is_unclosed(token) else token.end()
     return None
 
 
@@ -82,16 +70,15 @@ def parse(text: str) -> Any:
     """The value of one whole literal. Raises ValueError for anything else."""
 
     def as_json(token: re.Match[str]) -> str:
-        if _is_string(token):
-            if not is_closed(token):
-                raise ValueError("a string is not closed")
-            return json.dumps(decode(token))
-        return "" if token["comment"] else _CONSTANTS.get(token[0], token[0])
+        if is_unclosed(token):
+            raise ValueError("a string is not closed")
+        is_string = token["triple"] or token["quote"]
+        return json.dumps(decode(token)) if is_string else _CONSTANTS.get(token[0], token[0])
 
-    cleaned = (_IN_JSON if text.startswith("{") else _IN_CALL).sub(as_json, text)
+    cleaned = _TOKEN.sub(as_json, text)
     try:
         try:
-            return json.loads(cleaned)
+            return json.loads(cleaned)  # far quicker, and enough for most
         except ValueError:
             if not cleaned.startswith(("{", "[")):
                 raise
@@ -101,53 +88,31 @@ def parse(text: str) -> Any:
 
 
 def items(text: str) -> Iterator[str]:
-    """The parts of an argument list, split outside strings and brackets, without comments."""
+    """The parts of an argument list, split at the commas outside strings and brackets."""
     depth = position = 0
     pieces: list[str] = []
-    for token in _IN_CALL.finditer(text):
+    for token in _TOKEN.finditer(text):
         depth += bool(token["opens"]) - bool(token["closes"])
-        if depth == 0 and (token["separator"] or token["comment"]):
+        if depth == 0 and token[0] == ",":
             pieces.append(text[position : token.start()])
             position = token.end()
-    pieces.append(text[position:])
-    return filter(None, map(str.strip, pieces))
+    return filter(None, map(str.strip, [*pieces, text[position:]]))
 
 
 @dataclass(frozen=True)
 class Fence:
     language: str
     content: str
-    inside: int  # where the content starts
     end: int  # the end of the text, if it never closes
     closed: bool
 
 
 def fence_at(text: str, start: int) -> Fence | None:
-    opening = _FENCE.match(text, start)
-    if not opening:
+    if not (opening := _FENCE.match(text, start)):
         return None
-    close = _fence_close(text, opening)
-    return Fence(
-        language=(opening["language"] or "").lower(),
-        content=text[opening.end() : close.start() if close else None],
-        inside=opening.end(),
-        end=close.end() if close else len(text),
-        closed=close is not None,
+    close = re.compile(rf"^ {{0,3}}{opening['mark']}`*+[ \t\r]*+$", re.M).search(
+        text, opening.end()
     )
-
-
-def _fence_close(text: str, opening: re.Match[str]) -> re.Match[str] | None:
-    """A mark at the start of a line, or failing that one that is indented or follows text."""
-    mark = opening["mark"]
-    marks = rf"(?<![`~])(?P<mark>{mark}{mark[0]}*+)(?=[ \t\r]*+$)|\n(?:{mark}.*\w|Observation)"
-    in_margin = opening[0].endswith("\n") and text.endswith("\n", 0, opening.start())
-    loose = None
-    for found in re.compile(marks, re.M).finditer(text, opening.end()):
-        if not found["mark"]:
-            if loose:
-                break
-        elif text[found.start() - 1] == "\n" or not in_margin:
-            return found
-        else:
-            loose = loose or found
-    return loose
+    content = text[opening.end() : close.start() if close else None]
+    end = close.end() if close else len(text)
+    return Fence(opening["language"].lower(), content, end, close is not None)

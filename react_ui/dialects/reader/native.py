@@ -9,10 +9,16 @@ from dataclasses import dataclass
 
 from react_ui.dialects.reader.calls import Unreadable, Written, WrittenCall, take_apart
 from react_ui.dialects.reader.finished import Action, Answer, Retry, from_call
-from react_ui.dialects.reader.labels import CALL_TAG, clean_thought, without_half_label
+from react_ui.dialects.reader.labels import (
+    CALL_TAG,
+    clean_thought,
+    past_reasoning,
+    without_half_label,
+)
+from react_ui.dialects.reader.layout import TO_JSON
 from react_ui.dialects.reader.literals import closing
 from react_ui.dialects.reader.partial import PartialTurn
-from react_ui.models.protocol import THINK_CLOSE, ToolCall
+from react_ui.models.protocol import ToolCall
 from react_ui.tools.tool import Tool
 
 _UNDECIDED_CHARACTERS = 200  # text shorter than this may well be a remark before a call
@@ -22,7 +28,6 @@ _RUN_ON_CHARACTERS = 200  # after a call; the model is making up its result
 _BARE = r"""(?:```\w*+\s*+)?(?:\[\s*+)?\{\s*+(?:"type":\s*+"function",\s*+)?"name":\s*+
     "(?P<name>[^"\n]*+)",\s*+"(?:arguments|parameters)":"""
 _OPENING = re.compile(rf"(?<!`)(?:{CALL_TAG})|(?:^|(?<=[.:!]))[ ]?{_BARE}", re.M | re.X)
-_TO_BRACE = re.compile(r"\s*+(?:<[^<>]*+>|\[TOOL_CALLS\]|```\w*+)?[\s\[]*+(?=\{)")
 _CLOSE = re.compile(r"</(?:tool_call|function)>")
 _TRAILER = re.compile(r"(?:\s*+(?:</(?:tool_call|function)>|\]|```))*+")
 _ANOTHER = re.compile(rf'{CALL_TAG}|\{{\s*+"(?:name|type)":')
@@ -75,12 +80,12 @@ def has_more_calls(text: str, tools: Mapping[str, Tool]) -> bool:
 
 
 def _first_call(text: str, tools: Mapping[str, Tool]) -> _Found | None:
-    for opening in _OPENING.finditer(text, _past_reasoning(text)):
+    for opening in _OPENING.finditer(text, past_reasoning(text)):
         start = opening.start()
         quoted = text.count("```", 0, start) % 2
         if quoted or (opening["name"] is not None and opening["name"] not in tools):
             continue
-        if brace := _TO_BRACE.match(text, start):
+        if brace := TO_JSON.match(text, start):
             end = closing(text, brace.end()) or len(text)
         else:
             close = _CLOSE.search(text, start)
@@ -91,15 +96,9 @@ def _first_call(text: str, tools: Mapping[str, Tool]) -> _Found | None:
 
 
 def _thought_and_answer(text: str) -> tuple[str, str]:
-    start = _past_reasoning(text)
-    reply = text[start:].strip()
+    start = past_reasoning(text)
+    reply = text[start:].strip().removesuffix("\n</think>").rstrip()
     # The app's own notes speak of this label, and the model may take it up.
     label = _LABELLED.match(reply)
     thought = text[:start] + (label[1] or "" if label else "")
     return clean_thought(thought), reply[label.end() :] if label else reply
-
-
-def _past_reasoning(text: str) -> int:
-    """A server's template may open the think block, so that only its end is in the text."""
-    close = text.find(f"\n{THINK_CLOSE}")
-    return 0 if close < 0 or text.count("```", 0, close) % 2 else close + 1 + len(THINK_CLOSE)

@@ -15,10 +15,26 @@ FailureCode = Literal[
     "lost_touch",  # a tab's copy of the run is all that is left
     "app_error",
 ]
+InputCode = Literal[
+    "invalid",  # a value that breaks a rule, and has no code of its own
+    "empty",
+    "too_large",
+    "not_found",
+    "name_taken",
+    "unreadable",  # a file is damaged, locked, or of another kind
+    "ambiguous",  # a file could be read in two ways
+    "newer_format",
+    "unavailable",  # a service, a port or the disk refused
+    "busy",
+]
 
 
 class InputError(ValueError):
     """Something a person gave cannot be used. The message is fit to show them."""
+
+    def __init__(self, message: str, code: InputCode = "invalid") -> None:
+        super().__init__(message)
+        self.code: InputCode = code
 
 
 class ModelError(RuntimeError):

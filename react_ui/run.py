@@ -222,20 +222,27 @@ class Run(Value):
         try:
             saved = from_json(text, allow_inf_nan=False)
         except ValueError as error:
-            raise InputError(f"This is not a saved run, or it is damaged: {error}.") from None
+            raise InputError(
+                f"This is not a saved run, or it is damaged: {error}.", "unreadable"
+            ) from None
         if not isinstance(saved, dict) or saved.pop("format", None) != FORMAT:
-            raise InputError("This is not a run saved by ReAct UI.")
+            raise InputError("This is not a run saved by ReAct UI.", "unreadable")
         version = saved.pop("version", None)
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise InputError(
-                f"This run was saved by a newer ReAct UI (format {version}). Upgrade to open it."
+                f"This run was saved by a newer ReAct UI (format {version}). Upgrade to open it.",
+                "newer_format",
             )
         if version not in range(1, FORMAT_VERSION + 1):
-            raise InputError("This saved run is damaged: it has no valid format version.")
+            raise InputError(
+                "This saved run is damaged: it has no valid format version.", "unreadable"
+            )
         try:
             return cls.model_validate(saved)
         except ValidationError as error:
-            raise InputError(f"This saved run is damaged: {explain_invalid(error)}.") from None
+            raise InputError(
+                f"This saved run is damaged: {explain_invalid(error)}.", "unreadable"
+            ) from None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_text(self.to_json(), encoding="utf-8")
@@ -243,6 +250,6 @@ class Run(Value):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         if Path(path).stat().st_size > MAX_SAVED_BYTES:
-            raise InputError(f"A saved run may be at most {MAX_SAVED_BYTES >> 20} MB.")
+            raise InputError(f"A saved run may be at most {MAX_SAVED_BYTES >> 20} MB.", "too_large")
         saved = Path(path).read_bytes()  # Windows PowerShell's > writes UTF-16
         return cls.from_json(saved.decode(json.detect_encoding(saved), errors="replace"))

@@ -112,10 +112,12 @@ def make_settings(**values: Any) -> Settings:
 
 def check_question(question: object) -> str:
     if not isinstance(question, str) or not question.strip():
-        raise InputError("Type a question first.")
+        raise InputError("Type a question first.", "empty")
     if len(question) > MAX_QUESTION_CHARACTERS:
         most = f"{MAX_QUESTION_CHARACTERS:,} characters"
-        raise InputError(f"A question may be at most {most}. Attach long text as a file.")
+        raise InputError(
+            f"A question may be at most {most}. Attach long text as a file.", "too_large"
+        )
     return whole_characters(question.strip())
 
 

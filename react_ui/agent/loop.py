@@ -61,7 +61,7 @@ class Agent:
         if isinstance(files, str | os.PathLike):
             files = [files]
         if len(files) > MAX_FILES:
-            raise InputError(f"At most {MAX_FILES} files may be attached.")
+            raise InputError(f"At most {MAX_FILES} files may be attached.", "too_large")
         attached = tuple(file if isinstance(file, Attachment) else attach(file) for file in files)
         return self.resume(new_run(question, chosen, attached, history), history=history, stop=stop)
 
@@ -130,7 +130,8 @@ class Agent:
         if unknown := set(settings.tools or ()) - set(self.tools):
             raise InputError(
                 f"There is no tool named {', '.join(sorted(unknown))}."
-                f" The tools are: {', '.join(self.tools)}."
+                f" The tools are: {', '.join(self.tools)}.",
+                "not_found",
             )
         return settings
 

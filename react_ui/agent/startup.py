@@ -70,7 +70,8 @@ def tools_for(config: Config) -> list[Tool]:
             if tool.name in owners:
                 raise InputError(
                     f"{path} has a tool named {tool.name}, and so has {owners[tool.name]}."
-                    " Rename it."
+                    " Rename it.",
+                    "name_taken",
                 )
             owners[tool.name] = path
             tools.append(tool)

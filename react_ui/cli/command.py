@@ -209,7 +209,9 @@ def _export(options: argparse.Namespace) -> None:
 
     html = export_html(Run.load(options.run), prompts=options.prompts)
     if options.html.exists() and options.html.samefile(options.run):
-        raise InputError("That would overwrite the saved run. Name another file for the HTML.")
+        raise InputError(
+            "That would overwrite the saved run. Name another file for the HTML.", "name_taken"
+        )
     options.html.write_text(html, encoding="utf-8")
 
 

@@ -55,16 +55,22 @@ def deploy(
         )
         return "\n".join([plan, *chosen.notes])
     if not get_token():
-        raise InputError(f"You are not logged in to Hugging Face. {_LOG_IN} {space}.")
+        raise InputError(
+            f"You are not logged in to Hugging Face. {_LOG_IN} {space}.", "unavailable"
+        )
     try:
         return "\n".join([*_upload(space, chosen.contents, machine, private), *chosen.notes])
     except HfHubHTTPError as error:
         status, log_in = error.response.status_code, f"{_LOG_IN} {space}."
         advice = {401: log_in, 402: _PLANS, 403: f"{log_in} {_PLANS}"}.get(status, "")
         said = (error.server_message or error.response.reason_phrase).rstrip(".")
-        raise InputError(f"Hugging Face refused ({status}): {said}. {advice}".strip()) from None
+        raise InputError(
+            f"Hugging Face refused ({status}): {said}. {advice}".strip(), "unavailable"
+        ) from None
     except (httpx2.TransportError, OSError) as error:
-        raise InputError(f"Hugging Face cannot be reached: {error}") from None
+        raise InputError(f"Hugging Face cannot be reached: {error}", "unavailable") from None
+    except InputError:
+        raise
     except ValueError as error:  # how the client reports front matter that the Hub rejects
         raise InputError(str(error)) from None
 
@@ -91,7 +97,9 @@ def _hardware(name: str) -> SpaceHardware:
         return SpaceHardware(name)
     except ValueError:
         known = ", ".join(each.value for each in SpaceHardware)
-        raise InputError(f'There is no hardware called "{name}". Choose from: {known}.') from None
+        raise InputError(
+            f'There is no hardware called "{name}". Choose from: {known}.', "not_found"
+        ) from None
 
 
 def _upload(
@@ -109,7 +117,9 @@ def _upload(
     there = hub.list_repo_files(space, repo_type="space")
     ours = [path for path in there if path.startswith(f"{PACKAGE.name}/")]
     if not ours and any(path.endswith((".py", ".html", "Dockerfile")) for path in there):
-        raise InputError(f"{space} holds another app. Choose a new name, or delete that app first.")
+        raise InputError(
+            f"{space} holds another app. Choose a new name, or delete that app first.", "name_taken"
+        )
     if private:  # creating changes nothing about a Space that is already there
         hub.update_repo_settings(space, repo_type="space", private=True)
     stale = [path for path in ours if path not in files]

@@ -94,14 +94,16 @@ def _named_files(named: Sequence[Path], folders: set[Path]) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for path in named:
         if not path.exists():
-            raise InputError(f"There is no file or folder {path}.")
+            raise InputError(f"There is no file or folder {path}.", "not_found")
         root = max(filter(path.is_relative_to, folders), default=path.parent)
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
             name, inner = file.relative_to(root).as_posix(), file.relative_to(path).parts
             if file.is_dir() or any(part.startswith((".", "__pycache__")) for part in inner):
                 continue
             if name in taken or files.setdefault(name, file) != file:
-                raise InputError(f"The Space has another file or module named {name}. Rename it.")
+                raise InputError(
+                    f"The Space has another file or module named {name}. Rename it.", "name_taken"
+                )
     return files
 
 
@@ -109,7 +111,7 @@ def _parsed(path: Path) -> ast.Module:
     try:
         return ast.parse(path.read_bytes())
     except (SyntaxError, ValueError) as error:
-        raise InputError(f"{path} is not valid Python: {error}.") from None
+        raise InputError(f"{path} is not valid Python: {error}.", "unreadable") from None
 
 
 def _imported_modules(tree: ast.Module) -> Iterator[str]:

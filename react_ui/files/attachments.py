@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from react_ui.errors import InputError
+from react_ui.errors import InputCode, InputError
 from react_ui.files import limits
 from react_ui.files.content import Document, Preview, Table
 from react_ui.files.describe import describe_document, describe_tables
@@ -44,9 +44,9 @@ def overrule(attachment: Attachment, row_id: str, left_out: bool) -> Attachment:
     """The file read again, with a row of its preview left out or kept. The old one stays open."""
     content = attachment.content.value
     if not (tables := _tables_of(attachment)):
-        raise InputError(_GONE)
+        raise InputError(_GONE, "not_found")
     if all(row.id != row_id for table in tables for row in table.rows):
-        raise InputError(f"{attachment.name} has no such row.")
+        raise InputError(f"{attachment.name} has no such row.", "not_found")
     decisions = {**content.decisions, row_id: left_out}
     return _attach(content.folder.path / _SOURCE, attachment.name, decisions)
 
@@ -136,13 +136,16 @@ def _attach(path: Path, name: str, decisions: Mapping[str, bool]) -> Attachment:
             shutil.copyfile(path, folder.path / _SOURCE)
             unless_kept.pop_all()
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{name}: {error}", error.code) from None
     except Aborted as error:
-        raise InputError(f"{name}: reading it {error}. It is too large, or damaged.") from None
+        raise InputError(
+            f"{name}: reading it {error}. It is too large, or damaged.", "unreadable"
+        ) from None
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise InputError(f"{name}: the disk has no room to store it.") from None
-        raise InputError(f"{name}: it cannot be read ({error.strerror}).") from None
+            raise InputError(f"{name}: the disk has no room to store it.", "unavailable") from None
+        code: InputCode = "not_found" if isinstance(error, FileNotFoundError) else "unreadable"
+        raise InputError(f"{name}: it cannot be read ({error.strerror}).", code) from None
     content = Unsaved(_Tables(read, folder, decisions))
     return Attachment(name=name, kind="table", description=describe_tables(read), content=content)
 
@@ -151,24 +154,29 @@ def _check(path: Path, name: str) -> None:
     suffix = Path(name).suffix.lower()
     size = path.stat().st_size
     if not path.is_file():
-        raise InputError("it is not a file.")
+        raise InputError("it is not a file.", "not_found")
     if suffix not in limits.SUFFIXES:
-        raise InputError(f"this kind of file cannot be read. Use {', '.join(limits.SUFFIXES)}.")
+        raise InputError(
+            f"this kind of file cannot be read. Use {', '.join(limits.SUFFIXES)}.", "unreadable"
+        )
     if size == 0:
-        raise InputError("the file is empty.")
+        raise InputError("the file is empty.", "empty")
     if size > limits.MAX_FILE_BYTES:
-        raise InputError(f"it is larger than the limit of {limits.MAX_FILE_BYTES >> 20} MB.")
+        raise InputError(
+            f"it is larger than the limit of {limits.MAX_FILE_BYTES >> 20} MB.", "too_large"
+        )
     if suffix in limits.ZIPPED_SUFFIXES:
         try:
             with zipfile.ZipFile(path) as archive:
                 unzipped = sum(member.file_size for member in archive.infolist())
         except (zipfile.BadZipFile, NotImplementedError, ValueError):
             raise InputError(
-                f"it is damaged, has a password, or is not really a {suffix} file."
+                f"it is damaged, has a password, or is not really a {suffix} file.", "unreadable"
             ) from None
         if unzipped > min(limits.MAX_UNZIPPED_BYTES, max(size, 2**18) * limits.MAX_ZIP_RATIO):
             raise InputError(
                 f"it unpacks to {unzipped >> 20} MB. The limit is"
                 f" {limits.MAX_UNZIPPED_BYTES >> 20} MB,"
-                f" and {limits.MAX_ZIP_RATIO} times the size of the file."
+                f" and {limits.MAX_ZIP_RATIO} times the size of the file.",
+                "too_large",
             )

@@ -27,12 +27,12 @@ def read_file(
     except (InputError, OSError):
         raise
     except UnicodeError:
-        raise InputError(NOT_TEXT) from None
+        raise InputError(NOT_TEXT, "unreadable") from None
     except BaseException:  # a panic of a reader written in Rust is no Exception
         # The error's own words may hold a path of the server, so they go to its log.
         logging.getLogger(__name__).warning("%s could not be read", name, exc_info=True)
         raise InputError(
-            f"it is damaged, has a password, or is not really a {suffix} file."
+            f"it is damaged, has a password, or is not really a {suffix} file.", "unreadable"
         ) from None
 
 

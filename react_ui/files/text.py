@@ -23,7 +23,7 @@ def encoding_of(path: Path) -> str:
         prefer_superset=True,
     )
     if not found["encoding"] and b"\0" in data[:100]:
-        raise InputError(NOT_TEXT)
+        raise InputError(NOT_TEXT, "unreadable")
     return found["encoding"] or "utf-8"  # text with control codes, such as a terminal's colours
 
 

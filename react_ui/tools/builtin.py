@@ -38,8 +38,10 @@ def with_file_tools(things: Iterable[object]) -> dict[str, Tool]:
     tools: dict[str, Tool] = {}
     for tool in map(as_tool, things):
         if tools.setdefault(tool.name, tool) is not tool:
-            raise InputError(f"Two tools are named {tool.name}. Rename one.")
+            raise InputError(f"Two tools are named {tool.name}. Rename one.", "name_taken")
     for tool in file_tools():
         if tools.setdefault(tool.name, tool) is not tool:
-            raise InputError(f"A built-in tool for files is named {tool.name}. Rename yours.")
+            raise InputError(
+                f"A built-in tool for files is named {tool.name}. Rename yours.", "name_taken"
+            )
     return tools

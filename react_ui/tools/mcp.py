@@ -44,7 +44,7 @@ def mcp_tools(command_or_url: str) -> list[Tool]:
     try:
         server.connect()
     except ToolError as error:
-        raise InputError(str(error)) from None
+        raise InputError(str(error), "unavailable") from None
     atexit.register(server.close)
     tools = []
     for entry in server.listed:

@@ -50,7 +50,8 @@ def record(
     names = [lesson.name for lesson in lessons()]
     if unknown := set(only or ()) - set(names):
         raise InputError(
-            f"There is no lesson named {', '.join(sorted(unknown))}. Use: {', '.join(names)}."
+            f"There is no lesson named {', '.join(sorted(unknown))}. Use: {', '.join(names)}.",
+            "not_found",
         )
     Path(folder).mkdir(parents=True, exist_ok=True)
     written: dict[str, Path | None] = {}

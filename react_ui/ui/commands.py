@@ -136,10 +136,12 @@ def _with(run: Run, **settings: object) -> Run:
 
 def _fork(run: Run, command: ChangeResult | ChangeAction, tools: Mapping[str, Tool]) -> Run:
     if command.step >= len(run.steps):
-        raise InputError(f"This run has no step {command.step + 1}.")
+        raise InputError(f"This run has no step {command.step + 1}.", "not_found")
     if isinstance(command, ChangeResult):
         if len(command.observation) > MAX_QUESTION_CHARACTERS:
-            raise InputError(f"A result may be at most {MAX_QUESTION_CHARACTERS:,} characters.")
+            raise InputError(
+                f"A result may be at most {MAX_QUESTION_CHARACTERS:,} characters.", "too_large"
+            )
         return run.with_observation(command.step, whole_characters(command.observation))
     if command.tool not in command.tools:
         raise InputError("Choose one of the tools that are ticked.")

@@ -92,7 +92,7 @@ class Conversation:
         for entry in self.entries:
             if entry.id == id:
                 return entry
-        raise InputError("That run is no longer in this conversation.")
+        raise InputError("That run is no longer in this conversation.", "not_found")
 
     def history(self, entry: Entry | None = None) -> list[Run]:
         """The turns before an entry's, or all of them, less any file that is no longer loaded."""
@@ -106,7 +106,9 @@ class Conversation:
 
     def add(self, entry: Entry) -> Entry:
         if len(self.entries) >= limits.MAX_ENTRIES:
-            raise InputError("This conversation is full. Press New chat to start another.")
+            raise InputError(
+                "This conversation is full. Press New chat to start another.", "too_large"
+            )
         if entry.parent is None:  # the chat has moved on from whatever was paused or asking
             for each in self.entries:
                 each.stop()
@@ -172,7 +174,7 @@ class Conversations:
     def get(self, key: str, login: str | None) -> Conversation:
         if conversation := self.find(key, login):
             return conversation
-        raise InputError("This conversation has ended. Reload the page.")
+        raise InputError("This conversation has ended. Reload the page.", "not_found")
 
     def left(self, tab: str | None) -> None:
         for conversation in self._all():

@@ -87,7 +87,7 @@ class RequestHandler:
                 run = tour.recording(lesson)
                 view = Renderer().view(run) | {"head": note(f"A recording of {run.model}")}
                 return {"teaching": lesson.teaching, "slots": changed_pieces({}, view)}
-        raise InputError("There is no such recording.")
+        raise InputError("There is no such recording.", "not_found")
 
     def shop(self, login: str | None, key: str) -> PageMessage:
         html = shop_data(self._conversations.get(key, login).history())
@@ -138,7 +138,7 @@ class RequestHandler:
         conversation, (name, content) = self._conversations.get(key, login), upload
         with _received(conversation, name, content) as path:
             if len(conversation.files) >= MAX_FILES:
-                raise InputError(f"A conversation may have at most {MAX_FILES} files.")
+                raise InputError(f"A conversation may have at most {MAX_FILES} files.", "too_large")
             file = attach(path, name)
             conversation.unsent[new_id()] = file
         return outline(conversation)
@@ -159,7 +159,7 @@ class RequestHandler:
     def remove_file(self, login: str | None, key: str, file: str) -> PageMessage:
         conversation = self._conversations.get(key, login)
         if conversation.working.locked() and file not in conversation.unsent:
-            raise InputError("Wait for the answer, or stop it, before removing a file.")
+            raise InputError("Wait for the answer, or stop it, before removing a file.", "busy")
         conversation.remove_file(file)
         return outline(conversation)
 
@@ -168,7 +168,7 @@ class RequestHandler:
         with _received(conversation, name, content) as path:
             run = stored_copy.as_left(_load(path))
         if conversation.working.locked():
-            raise InputError("Wait for the answer, or stop it, before opening a run.")
+            raise InputError("Wait for the answer, or stop it, before opening a run.", "busy")
         updates = Updates(conversation)
         conversation.add(Entry("opened", [run]))
         return updates.message()
@@ -181,7 +181,9 @@ def _received(conversation: Conversation, name: str, content: bytes) -> Iterator
         with conversation.uploading, ExitStack() as cleanup:
             if conversation.uploaded_bytes + len(content) > limits.MAX_UPLOADED_BYTES:
                 most = limits.MAX_UPLOADED_BYTES >> 20
-                raise InputError(f"A conversation may upload {most} MB in all. Press New chat.")
+                raise InputError(
+                    f"A conversation may upload {most} MB in all. Press New chat.", "too_large"
+                )
             folder = Folder()
             cleanup.callback(folder.delete)
             path = folder.path / "upload"
@@ -191,10 +193,14 @@ def _received(conversation: Conversation, name: str, content: bytes) -> Iterator
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"{name}: the app could not store it ({error.strerror}).") from None
+        raise InputError(
+            f"{name}: the app could not store it ({error.strerror}).", "unavailable"
+        ) from None
     except Exception as error:
         messages.unexpected(error)
-        raise InputError(f"{name}: it could not be read, and may be damaged.") from None
+        raise InputError(
+            f"{name}: it could not be read, and may be damaged.", "unreadable"
+        ) from None
 
 
 def _load(path: Path) -> Run:
@@ -202,7 +208,9 @@ def _load(path: Path) -> Run:
         return Run.load(path)
     except InputError as error:
         if isinstance(error.__context__, ValueError):  # the parser's words are for programmers
-            raise InputError("That file is not a saved run, or it is damaged.") from None
+            raise InputError(
+                "That file is not a saved run, or it is damaged.", "unreadable"
+            ) from None
         raise
 
 

@@ -38,9 +38,9 @@ class RunQueue:
     def admit(self, visitor: str, share: int) -> Iterator[None]:
         with self._lock:
             if self._by_visitor[visitor] >= share:
-                raise InputError("You have a question under way. Wait for it, or stop it.")
+                raise InputError("You have a question under way. Wait for it, or stop it.", "busy")
             if self.running >= MAX_RUNS:
-                raise InputError("Too many questions are waiting. Try again in a minute.")
+                raise InputError("Too many questions are waiting. Try again in a minute.", "busy")
             self._by_visitor[visitor] += 1
             self.running += 1
         try:

@@ -59,7 +59,7 @@ class ListedModels:
 
     def chosen(self, name: str | None) -> str:
         if name and name not in self.names:
-            raise InputError("That model is not on offer here. Reload the page.")
+            raise InputError("That model is not on offer here. Reload the page.", "not_found")
         return name or self.main.name
 
     def defaults(self, name: str) -> Settings:

@@ -63,7 +63,9 @@ def serve(
             )
     except OSError as error:
         page.closed.set()
-        raise InputError(f"The page cannot listen there. Try another --port. {error}") from None
+        raise InputError(
+            f"The page cannot listen there. Try another --port. {error}", "unavailable"
+        ) from None
 
     served = Served(url, page)
     if block:

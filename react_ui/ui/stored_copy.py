@@ -59,7 +59,9 @@ def restore(conversation: Conversation, records: Sequence[object]) -> bool:
 def as_left(run: Run) -> Run:
     """A run from a file or a tab has ended, unless it was waiting for its visitor."""
     if max(len(run.steps), len(run.summaries)) > limits.MAX_STEPS:
-        raise InputError(f"The page can show a run of at most {limits.MAX_STEPS} steps.")
+        raise InputError(
+            f"The page can show a run of at most {limits.MAX_STEPS} steps.", "too_large"
+        )
     return run if isinstance(run.last_state, Pending) else run.stopped()
 
 

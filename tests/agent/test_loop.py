@@ -2,8 +2,9 @@ import threading
 import time
 
 import pytest
+from refusals import refused
 
-from react_ui import Agent, InputError, ScriptedModel
+from react_ui import Agent, ScriptedModel
 from react_ui.events import Decided, Finished, Observed, Waiting, Wrote
 from react_ui.models.protocol import Chunk
 from react_ui.run import NO_ANSWER
@@ -216,18 +217,18 @@ def test_file_tools_are_offered_once_a_file_is_attached_and_in_follow_ups(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("question", "options", "cause"),
+    ("question", "options", "code", "cause"),
     [
-        (" ", {}, "Type a question"),
-        ("x" * 9000, {}, "at most 8,000"),
-        ("Hi", {"temperature": -1}, "temperature"),
-        ("Hi", {"max_iterations": 0}, "max_iterations"),
-        ("Hi", {"temprature": 1}, "temprature"),
-        ("Hi", {"dialect": "xml"}, "dialect"),
-        ("Hi", {"tools": ["abacus"]}, "abacus"),
-        ("Hi", {"files": ["missing.csv"]}, "missing.csv"),
+        (" ", {}, "empty", None),
+        ("x" * 9000, {}, "too_large", "8,000"),
+        ("Hi", {"temperature": -1}, "invalid", "temperature"),
+        ("Hi", {"max_iterations": 0}, "invalid", "max_iterations"),
+        ("Hi", {"temprature": 1}, "invalid", "temprature"),
+        ("Hi", {"dialect": "xml"}, "invalid", "dialect"),
+        ("Hi", {"tools": ["abacus"]}, "not_found", "abacus"),
+        ("Hi", {"files": ["missing.csv"]}, "not_found", "missing.csv"),
     ],
 )
-def test_bad_input_is_refused_at_once(question, options, cause):
-    with pytest.raises(InputError, match=cause):
+def test_bad_input_is_refused_at_once(question, options, code, cause):
+    with refused(code, cause):
         Agent(ScriptedModel([])).stream(question, **options)

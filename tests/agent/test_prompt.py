@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel, Field
+from refusals import refused
 
-from react_ui import Agent, InputError, ScriptedModel
+from react_ui import Agent, ScriptedModel
 from react_ui.prompt.tool_list import describe_tools
 from react_ui.tools.builtin import default_tools
 from react_ui.tools.external.foreign import tool_from_schema
@@ -108,7 +109,7 @@ def test_today_is_the_visitors_for_the_model_and_for_python():
         assert run.steps[0].observation == str(run.today)
         days.append(run.today)
     assert days[0] > days[1]
-    with pytest.raises(InputError, match="time zone"):
+    with refused("invalid", "Europe/Oslo"):
         Agent(model).run("Hi", time_zone="../etc/passwd")
 
 

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
+from refusals import refused
 
-from react_ui import Agent, InputError, Run, ScriptedModel, Step
+from react_ui import Agent, Run, ScriptedModel, Step
 
 TURNS = ["Action: code_interpreter\nAction Input: 名 = 2 ** 70", "Final Answer: 很大"]
 RUN = Agent(ScriptedModel(TURNS)).run("多大？")
@@ -80,8 +81,7 @@ def test_format_1_opens_whole_and_can_be_followed_up(name):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 3}, "newer"),
-        ({"format": "other"}, "not a run"),
+        ({"format": "other"}, None),
         ({"steps": [DONE | {"memory": "AAAA"}]}, "memory"),
         ({"steps": [DONE | {"sources": [{"title": "x", "url": "javascript:alert(1)"}]}]}, "url"),
         ({"steps": [DONE | {"status": "answered", "answer": "4"}]}, "tool"),
@@ -94,12 +94,17 @@ def test_format_1_opens_whole_and_can_be_followed_up(name):
     ],
 )
 def test_a_bad_file_gets_a_message(change, cause):
-    with pytest.raises(InputError, match=cause):
+    with refused("unreadable", cause):
         Run.from_json(json.dumps(json.loads(RUN.to_json()) | change))
+
+
+def test_a_newer_format_is_told_apart_from_damage():
+    with refused("newer_format"):
+        Run.from_json(json.dumps(json.loads(RUN.to_json()) | {"version": 3}))
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.integers(0, len(RUN.to_json()) - 1))
 def test_a_file_cut_anywhere_is_reported(length):
-    with pytest.raises(InputError):
+    with refused("unreadable"):
         Run.from_json(RUN.to_json()[:length])

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 from file_samples import ask, attached, saved, use, workbook
+from refusals import refused
 
 from react_ui import Agent, ScriptedModel
 from react_ui.agent.conversation import open_files
@@ -131,7 +132,7 @@ def test_a_file_of_the_wrong_bytes_is_blamed_with_no_path(tmp_path, suffix):
         for name in ("content.xml", "word/document.xml", "xl/workbook.xml"):
             archive.writestr(name, "<a")
     for content in (bytes(5_000), (tmp_path / "zipped").read_bytes()):
-        with pytest.raises(InputError, match=rf"^t\{suffix}: it is (damaged|not text)[^/\\]*$"):
+        with refused("unreadable", rf"^t\{suffix}: [^/\\]*$"):
             attached(tmp_path, content, f"t{suffix}")
 
 
@@ -148,14 +149,14 @@ def test_what_is_not_a_usable_file_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "bomb.docx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", bytes(60 << 20))
     causes = {
-        "absent.csv": "cannot be read",
-        "empty.csv": "is empty",
-        "old.doc": "Use .csv",
-        "huge.csv": "limit of 200 MB",
-        "bomb.docx": "unpacks to 60 MB",
+        "absent.csv": ("not_found", ""),
+        "empty.csv": ("empty", ""),
+        "old.doc": ("unreadable", ".docx"),
+        "huge.csv": ("too_large", "200 MB"),
+        "bomb.docx": ("too_large", "60 MB"),
     }
-    for name, cause in causes.items():
-        with pytest.raises(InputError, match=f"^{name}: .*{cause}"):
+    for name, (code, fact) in causes.items():
+        with refused(code, f"^{name}: .*{fact}"):
             attach(tmp_path / name)
 
 

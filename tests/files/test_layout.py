@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 from file_samples import ask, attached, saved, use, workbook
+from refusals import refused
 
-from react_ui.errors import InputError
 from react_ui.files import attach, overrule, preview, release
 from react_ui.tools.files.search_documents import search_documents
 
@@ -185,9 +185,9 @@ def test_the_user_overrules_a_row_either_way(tmp_path):
     assert ask(overrule(file, last.id, left_out=True), "SELECT SUM(n) FROM sales") == "60"
     release(file)
     assert ask(overrule(kept, first.id, left_out=True), "SELECT SUM(n) FROM sales") == "110"
-    with pytest.raises(InputError, match="no such row"):
+    with refused("not_found"):
         overrule(kept, "7", left_out=True)
-    with pytest.raises(InputError, match="no longer loaded"):
+    with refused("not_found"):
         overrule(file, last.id, left_out=True)
 
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 from file_samples import ask, attached, saved, workbook
+from refusals import refused
 
-from react_ui.errors import InputError
 from react_ui.files import preview
 
 CLEAN = """\
@@ -194,26 +194,31 @@ def test_values_keep_their_meaning(tmp_path, text, sql, expected):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "message"),
+    ("name", "text", "code", "where"),
     [
-        ("t.csv", "a;n\nx;1.234\ny;2.345\n", r'"1.234" in line 2, column "n".*1234.00 or 1.2340'),
-        ("t.csv", "a,n\nx,1.200\ny,15\n", r'"1.200" in line 2.*ambiguous'),
-        ("t.csv", "a,n\nx,1\ny,1,250\nz,2\n", '"250" in line 3 has no column'),
-        ("t.csv", 'a,n\n"x,1\ny,2\n', "line 2 opens a quotation mark"),
-        ("t.csv", 'a,n\nx,"1,23"\ny,"1,234"\nz,"12,345"\n', '"1,234" in line 3.*ambiguous'),
-        ("t.csv", "a,n\n", "no rows"),
-        ("t.csv", " \n\n", "no rows"),
-        ("t.csv", "\ufeff", "no rows"),
-        ("t.csv", bytes(range(256)) * 9, "not text"),
-        ("t.json", '[{"a": 1},\n]', "not valid JSON.*line"),
-        ("t.json", "[1, 2]", "not a list of records"),
-        ("t.json", "[" * 100_000, "not valid JSON"),
-        ("t.xlsx", "a,n\n1,2\n", "not really a .xlsx"),
+        (
+            "t.csv",
+            "a;n\nx;1.234\ny;2.345\n",
+            "ambiguous",
+            r'"1.234" in line 2, column "n".*1234.00 or 1.2340',
+        ),
+        ("t.csv", "a,n\nx,1.200\ny,15\n", "ambiguous", '"1.200" in line 2'),
+        ("t.csv", "a,n\nx,1\ny,1,250\nz,2\n", "ambiguous", '"250" in line 3'),
+        ("t.csv", 'a,n\n"x,1\ny,2\n', "unreadable", "line 2"),
+        ("t.csv", 'a,n\nx,"1,23"\ny,"1,234"\nz,"12,345"\n', "ambiguous", '"1,234" in line 3'),
+        ("t.csv", "a,n\n", "empty", ""),
+        ("t.csv", " \n\n", "empty", ""),
+        ("t.csv", "\ufeff", "empty", ""),
+        ("t.csv", bytes(range(256)) * 9, "unreadable", ""),
+        ("t.json", '[{"a": 1},\n]', "unreadable", "line"),
+        ("t.json", "[1, 2]", "unreadable", "records"),
+        ("t.json", "[" * 100_000, "unreadable", "JSON"),
+        ("t.xlsx", "a,n\n1,2\n", "unreadable", ".xlsx"),
     ],
     ids=lambda value: ascii(value)[:30],
 )
-def test_what_cannot_be_read_for_sure_is_refused_with_its_cause(tmp_path, name, text, message):
-    with pytest.raises(InputError, match=f"^{name}: .*{message}"):
+def test_what_cannot_be_read_for_sure_is_refused_with_its_cause(tmp_path, name, text, code, where):
+    with refused(code, f"^{name}: .*{where}"):
         attached(tmp_path, text, name)
 
 

@@ -3,6 +3,7 @@ import re
 import docx
 import pytest
 from file_samples import LIBREOFFICE, attached, pdf, saved, use
+from refusals import refused
 
 from react_ui.errors import InputError
 from react_ui.files import attach, preview
@@ -25,7 +26,7 @@ def test_a_pdf_gives_the_file_and_page(tmp_path):
 
 
 def test_scanned_pages_are_reported(tmp_path):
-    with pytest.raises(InputError, match="scanned PDF"):
+    with refused("empty", "scanned"):
         attached(tmp_path, pdf([None, None]), "scan.pdf")
     file = attached(tmp_path, pdf([[FILLER], None]), "part.pdf")
     assert "1 scanned page cannot be searched: 2." in file.description

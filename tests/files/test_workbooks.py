@@ -2,8 +2,8 @@
 
 import pytest
 from file_samples import LIBREOFFICE, ask, attached, saved, workbook
+from refusals import refused
 
-from react_ui.errors import InputError
 from react_ui.files import attach, preview
 
 STAFF = """\
@@ -112,5 +112,5 @@ def test_a_formula_shows_whether_its_row_sums_up_the_others(tmp_path, formula, i
 def test_a_hidden_sheet_is_never_the_main_table(tmp_path):
     book = workbook(Cover=[["Hello"]], Old=[["a", "n"], ["x", 4]])
     book["Old"].sheet_state = "hidden"
-    with pytest.raises(InputError, match="hidden sheets"):
+    with refused("empty", "hidden"):
         attached(tmp_path, saved(book), "t.xlsx")

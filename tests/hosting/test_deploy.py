@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 import yaml
 from huggingface_hub import constants
+from refusals import refused
 from stand_in import serving
 
 from react_ui.cli import deploy as module
 from react_ui.cli.command import main
 from react_ui.cli.deploy import deploy
 from react_ui.cli.space_files import app_files
-from react_ui.errors import InputError
 
 ROOT = Path(__file__).parents[2]
 
@@ -150,7 +150,7 @@ def test_nothing_that_was_asked_for_is_silently_left_out(hub, shop, capsys, argu
 
 def test_leaves_another_app_alone(hub):
     hub.files = {"app.py": b"theirs"}
-    with pytest.raises(InputError, match="another app"):
+    with refused("name_taken"):
         deploy("ada/demo", private=True)
     assert list(hub.calls) == ["repos/create", "tree/main"]
 
@@ -192,17 +192,17 @@ def test_an_installed_wheel_makes_the_other_files_from_its_metadata(copy, monkey
 @pytest.mark.parametrize(("status", "advice"), [(401, "HF_TOKEN"), (402, "for you.*free")])
 def test_a_refusal_is_explained(hub, status, advice):
     hub.refusal = status
-    with pytest.raises(InputError, match=advice):
+    with refused("unavailable", advice):
         deploy("ada/demo")
 
 
 def test_mistakes_are_caught_before_anything_is_sent(hub, monkeypatch):
     for name in ("demo", "ada/my demo", "a/b/c", ""):
-        with pytest.raises(InputError, match="OWNER/NAME"):
+        with refused("invalid", "OWNER/NAME"):
             deploy(name)
-    with pytest.raises(InputError, match="zero-a10g"):
+    with refused("not_found", "zero-a10g"):
         deploy("ada/demo", hardware="fast")
     monkeypatch.setattr(module, "get_token", lambda: None)
-    with pytest.raises(InputError, match="not logged in"):
+    with refused("unavailable", "HF_TOKEN"):
         deploy("ada/demo")
     assert not hub.calls

@@ -12,8 +12,9 @@ from gradio_client import Client
 from gradio_client.exceptions import AppError
 from page_kit import LONG_THOUGHT, TICKET_TURNS, TICKETS, Script, Tab, act, say, until
 from playwright.sync_api import expect
+from refusals import refused
 
-from react_ui import InputError, Run, ScriptedModel
+from react_ui import Run, ScriptedModel
 from react_ui.config import Config
 from react_ui.models.protocol import Chunk
 from react_ui.ui import limits
@@ -139,7 +140,7 @@ def test_a_login_guards_the_page_and_the_api(start, visit):
     client = Client(url, auth=("class", "pass:word"), verbose=False)
     assert client.predict("Hi", api_name="/ask")["answer"] == "Hello."
     client.close()
-    with pytest.raises(InputError, match="NAME:PASSWORD"):
+    with refused("invalid", "NAME:PASSWORD"):
         start(Config(auth=("class",)), model=model)
 
 

@@ -7,8 +7,9 @@ import gradio as gr
 import pytest
 from page_kit import Script, Tab, act, say, until
 from playwright.sync_api import expect
+from refusals import refused
 
-from react_ui import Agent, InputError, ModelError
+from react_ui import Agent, ModelError
 from react_ui.config import Config
 from react_ui.ui import blocks
 
@@ -90,7 +91,7 @@ def test_all_of_a_servers_models_can_be_listed(start, loads, monkeypatch):
     tab = Tab(start(Config(base_url="http://127.0.0.1:9/v1", model="a", other_model=("*",))))
     until(lambda: tab.request("status")["state"] == "ready")
     assert [each["name"] for each in tab.request("status")["models"]] == ["a", "b"]
-    with pytest.raises(InputError, match="needs --base-url"):
+    with refused("invalid", "--base-url"):
         start(Config(other_model=("*",)))
 
 

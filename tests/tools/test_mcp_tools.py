@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from refusals import refused
 
 from react_ui import Agent, ScriptedModel
 from react_ui.addresses import is_loopback
@@ -118,7 +119,7 @@ def test_a_server_that_cannot_start_is_explained(command, cause):
 
 def test_a_silent_program_is_given_up(monkeypatch):
     monkeypatch.setattr(mcp, "START_SECONDS", 0.3)
-    with pytest.raises(InputError, match="did not answer"):
+    with refused("unavailable", "did not answer"):
         mcp_tools(shlex.join([sys.executable, "-c", "import sys; sys.stdin.read()"]))
 
 
@@ -170,11 +171,11 @@ def test_a_name_that_is_taken_is_reported(offering, use, caplog, tmp_path):
     assert use(tools["calculator"], expression="1 + 1").text == "2"
     assert use(tools["calculator_2"]).text == "calculator" and "calculator_2" in caplog.text
     (tmp_path / "mine.py").write_text("def plot(text: str): ...")
-    with pytest.raises(InputError, match=r"mine\.py has a tool named plot, and so has ReAct UI"):
+    with refused("name_taken", r"mine\.py.*plot"):
         tools_for(Config(tools=(str(tmp_path / "mine.py"),)))
 
 
 def test_a_refusing_url_is_explained_without_its_key(stand_in):
-    with pytest.raises(InputError, match="HTTP 401") as refusal:
+    with refused("unavailable", "401") as refusal:
         mcp_tools(stand_in.reply("/hidden", "", 401))
     assert "hidden" not in str(refusal.value)

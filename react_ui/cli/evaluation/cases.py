@@ -129,14 +129,14 @@ def read_cases(path: Path) -> list[Case]:
         try:
             case = Case.model_validate_json(line)
         except ValidationError as error:
-            raise InputError(f"{where}: {explain_invalid(error)}") from None
+            raise InputError(f"{where}: {explain_invalid(error)}", "unreadable") from None
         name, files = case.id or f"line {number}", tuple(path.parent / f for f in case.files)
         if name in cases:
-            raise InputError(f"{where}: the id {name} is used twice.")
+            raise InputError(f"{where}: the id {name} is used twice.", "name_taken")
         tools = case.tools and path.parent / case.tools
         if missing := [file for file in (*files, tools) if file and not file.is_file()]:
-            raise InputError(f"{where}: there is no file {missing[0]}.")
+            raise InputError(f"{where}: there is no file {missing[0]}.", "not_found")
         cases[name] = case.model_copy(update={"id": name, "files": files, "tools": tools})
     if not cases:
-        raise InputError(f"{path} holds no questions.")
+        raise InputError(f"{path} holds no questions.", "empty")
     return list(cases.values())

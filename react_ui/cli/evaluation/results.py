@@ -129,7 +129,9 @@ def _read(log: Path) -> list[MarkedAttempt]:
         results = None
     start = b'{"reply"'
     if results is None or not start.startswith(unfinished[: len(start)]):
-        raise InputError(f"{log} holds something other than results. Choose another file.")
+        raise InputError(
+            f"{log} holds something other than results. Choose another file.", "name_taken"
+        )
     with log.open("r+b") as file:  # a line that a kill cut short
         file.truncate(log.stat().st_size - len(unfinished))
     return results

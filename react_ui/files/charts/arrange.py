@@ -81,7 +81,9 @@ def arrange(result: Result, kind: Kind) -> Chart:
     if not numeric or len(labels) > 2 or len(numeric) > MAX_SERIES:
         raise InputError(f"These columns make no chart: {shorten(', '.join(names), 200)}. {advice}")
     if result.row_count > MAX_POINTS:
-        raise InputError(f"{result.row_count} rows are too many to draw. Use GROUP BY or LIMIT.")
+        raise InputError(
+            f"{result.row_count} rows are too many to draw. Use GROUP BY or LIMIT.", "too_large"
+        )
     if len(rows) == 1 and not labels and kind == "bar":
         values = [(names[i], float(rows[0][i])) for i in numeric]
         headings = [x for x, _ in values]
@@ -93,7 +95,9 @@ def arrange(result: Result, kind: Kind) -> Chart:
     split = labels[0] if labels else None
     if split is not None and len(set(map(show, columns[split]))) * len(numeric) > MAX_SERIES:
         if kind != "scatter":
-            raise InputError(f"{names[split]} has too many values for one chart. {advice}")
+            raise InputError(
+                f"{names[split]} has too many values for one chart. {advice}", "too_large"
+            )
         split = None
     series: dict[str, tuple[list[Any], list[float]]] = {}
     seen: dict[Any, None] = {}
@@ -141,4 +145,6 @@ def _check_labels(
             counts = [xs[: index + 1].count(x) for index, x in enumerate(xs)]
             xs[:] = [x if n == 1 else f"{x} ({n})" for x, n in zip(xs, counts, strict=True)]
     if kind == "bar" and marks > MAX_BARS:
-        raise InputError(f"{marks} bars are too many. Use GROUP BY, LIMIT {MAX_BARS} or a line.")
+        raise InputError(
+            f"{marks} bars are too many. Use GROUP BY, LIMIT {MAX_BARS} or a line.", "too_large"
+        )

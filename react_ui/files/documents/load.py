@@ -33,10 +33,11 @@ def load_document(path: Path, name: str) -> Document:
     if scanned and not paragraphs:
         raise InputError(
             "it is a scanned PDF: its pages are pictures, with no text to search."
-            " Run it through text recognition (OCR) first."
+            " Run it through text recognition (OCR) first.",
+            "empty",
         )
     if not paragraphs:
-        raise InputError("it has no text.")
+        raise InputError("it has no text.", "empty")
     if scanned:
         numbers = listed([str(each.page) for each in scanned], 40)
         notes.append(f"{counted(len(scanned), 'scanned page')} cannot be searched: {numbers}.")
@@ -72,7 +73,9 @@ def _paragraphs(path: Path, suffix: str, notes: list[str]) -> Iterator[Passage]:
 
 def _check_length(characters: int) -> None:
     if characters > MAX_DOCUMENT_CHARACTERS:
-        raise InputError(f"it has more than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters.")
+        raise InputError(
+            f"it has more than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters.", "too_large"
+        )
 
 
 def _passages(paragraphs: Iterable[Passage]) -> Iterator[Passage]:

@@ -45,7 +45,7 @@ def read_pdf(path: Path) -> Iterator[Passage]:
     try:
         with closing(pypdfium2.PdfDocument(path)) as document:
             if len(document) > MAX_PAGES:
-                raise InputError(f"it has more than the limit of {MAX_PAGES} pages.")
+                raise InputError(f"it has more than the limit of {MAX_PAGES} pages.", "too_large")
             document.init_forms()
             for index in range(len(document)):
                 with closing(document[index]) as page, closing(page.get_textpage()) as layer:
@@ -57,8 +57,10 @@ def read_pdf(path: Path) -> Iterator[Passage]:
                         yield from under_headings(blocks, index + 1)
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
-            raise InputError("it has a password. Attach a copy without one.") from None
-        raise InputError("it is damaged, or is not really a PDF.") from None
+            raise InputError(
+                "it has a password. Attach a copy without one.", "unreadable"
+            ) from None
+        raise InputError("it is damaged, or is not really a PDF.", "unreadable") from None
 
 
 def _text(page: Any, layer: Any) -> Iterator[Block]:

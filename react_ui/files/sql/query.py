@@ -23,17 +23,19 @@ _MAX_SQL_CHARACTERS = 20_000
 def select(sql: str, tables: Sequence[Table], max_rows: int) -> Result:
     """Raises InputError with a message for the model."""
     if len(sql) > _MAX_SQL_CHARACTERS:
-        raise InputError(f"The query is longer than {_MAX_SQL_CHARACTERS} characters.")
+        raise InputError(f"The query is longer than {_MAX_SQL_CHARACTERS} characters.", "too_large")
     try:
         query = repair(sql, tables)
     except RecursionError:
-        raise InputError("The query is nested too deeply.") from None
+        raise InputError("The query is nested too deeply.", "too_large") from None
     with_rowid = any(each.name.lower() == "rowid" for each in query.tree.find_all(exp.Column))
     with connect() as database:
         try:
             open_tables(database, query.tables, with_rowid)
         except duckdb.Error:
-            raise InputError("The file was removed. Ask the user to attach it again.") from None
+            raise InputError(
+                "The file was removed. Ask the user to attach it again.", "not_found"
+            ) from None
         try:
             statements = database.extract_statements(query.sql)
             if [each.type for each in statements] != [duckdb.StatementType.SELECT]:

@@ -127,7 +127,7 @@ def _fit(query: Query, node: exp.Column, column: Column) -> None:
     matched = isinstance(use, (*EQUALITY, exp.Like, exp.ILike))
     as_written = matched and not (value and re.match(r"%?\d{4}-", value.name))
     if column.doubt and not (as_written or isinstance(use, _HARMLESS)):
-        raise InputError(f"Tell the user that the file must be fixed: {column.doubt}")
+        raise InputError(f"Tell the user that the file must be fixed: {column.doubt}", "ambiguous")
     if value and isinstance(use, EQUALITY) and _means_no_value(value.name, column):
         absent = node.is_(exp.Null())
         use.replace(exp.paren(absent if isinstance(use, exp.EQ) else absent.not_()))

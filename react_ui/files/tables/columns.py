@@ -186,7 +186,8 @@ class _Reader:
         raise InputError(
             f"{self.grid.where(self.cells, unclear[0])}, is ambiguous: its mark may separate"
             f" thousands ({whole}) or decimals ({fraction}). Write the column without thousands"
-            f" separators, or this value as {whole}.00 or {fraction}0."
+            f" separators, or this value as {whole}.00 or {fraction}0.",
+            "ambiguous",
         )
 
     def _read_dates(self) -> None:

@@ -82,7 +82,8 @@ def _records(
             if reader.line_num > start or line.count('"') % 2:
                 raise InputError(
                     f'line {start} opens a quotation mark (") that is not closed properly.'
-                    " Close it or remove it."
+                    " Close it or remove it.",
+                    "unreadable",
                 ) from None
             yield start, next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             start += 1

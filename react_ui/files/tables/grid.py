@@ -155,7 +155,7 @@ def read_grid(sheet: Sheet) -> Grid:
         numbers, records = zip(*batch, strict=True)
         widths = set(map(len, records))
         if max(widths) > MAX_COLUMNS:
-            raise InputError(f"it has more than the limit of {MAX_COLUMNS} columns.")
+            raise InputError(f"it has more than the limit of {MAX_COLUMNS} columns.", "too_large")
         for position in range(len(grid.columns), max(widths)):
             grid.columns.append(Cells(position).extend([""] * len(grid)))
         if widths != {last} or last != len(grid.columns):

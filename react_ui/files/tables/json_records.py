@@ -18,7 +18,9 @@ def read_json(text: str) -> Iterator[Sheet]:
     if not found and isinstance(value, list) and all(isinstance(row, list) for row in value):
         yield Sheet(enumerate(([*map(_cell, row)] for row in value), 1), place="item")
     elif not found:
-        raise InputError('it is not a list of records, such as [{"name": "Ann", "age": 31}].')
+        raise InputError(
+            'it is not a list of records, such as [{"name": "Ann", "age": 31}].', "unreadable"
+        )
     for name, records in found.items():
         flat = [_flattened(record) for record in records]
         header = list({key: None for record in flat for key in record})
@@ -53,7 +55,7 @@ def _parse_json(text: str) -> Any:
             value, position = decoder.raw_decode(text, gap.end())
             values.append(value)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"it is not valid JSON. {error}.") from None
+        raise InputError(f"it is not valid JSON. {error}.", "unreadable") from None
     return values[0] if len(values) == 1 else values
 
 

@@ -176,5 +176,6 @@ def _refuse_extra_values(grid: Grid, header: int) -> None:
             raise InputError(
                 f"{quoted(text)} in line {grid.numbers[index]}"
                 f" has no column, as the header has only {width}. Put quotation marks around any"
-                f" value that holds {quoted(grid.sheet.separator)}, or add the missing heading."
+                f" value that holds {quoted(grid.sheet.separator)}, or add the missing heading.",
+                "ambiguous",
             )

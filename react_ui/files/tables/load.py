@@ -81,18 +81,22 @@ def _store_sheets(
                 if not grid:
                     notes.append(f"Left out {opening} ({place}), which is not a table.")
                 elif len(ranked) == MAX_TABLES:
-                    raise InputError(f"it has more than the limit of {MAX_TABLES} tables.")
+                    raise InputError(
+                        f"it has more than the limit of {MAX_TABLES} tables.", "too_large"
+                    )
                 else:
                     table = _store(grid, blocks, folder / f"{blocks}.csv")
                     ranked.append((minor, replace(table, place=place, hidden=sheet.hidden)))
         except InputError as error:
             if not sheet.name:
                 raise
-            raise InputError(f"in {quoted(sheet.name)}, {error}") from None
+            raise InputError(f"in {quoted(sheet.name)}, {error}", error.code) from None
     if not ranked:
-        raise InputError("it has no rows of data.")
+        raise InputError("it has no rows of data.", "empty")
     if all(table.hidden for _, table in ranked):
-        raise InputError("its only tables are on hidden sheets. Unhide the one that you mean.")
+        raise InputError(
+            "its only tables are on hidden sheets. Unhide the one that you mean.", "empty"
+        )
     return [table for _, table in sorted(ranked, key=lambda each: (each[1].hidden, each[0]))]
 
 

@@ -30,7 +30,7 @@ def read_workbook(path: Path) -> Iterator[Sheet]:
                 cells = workbook.get_sheet_by_name(about.name, load_merged_cells=merges is None)
             except CalamineError as error:
                 raise InputError(
-                    f"{quoted(about.name)} is too large or damaged ({error})."
+                    f"{quoted(about.name)} is too large or damaged ({error}).", "unreadable"
                 ) from None
             if cells.start:
                 hidden = about.visible != SheetVisibleEnum.Visible

@@ -42,7 +42,7 @@ def load_tools(path: str | os.PathLike[str]) -> list[Tool]:
     """The public functions that a Python file defines, and the tools in it; or its `__all__`."""
     file = Path(path).expanduser().resolve()
     if not file.is_file():
-        raise InputError(f"There is no tools file at {path}.")
+        raise InputError(f"There is no tools file at {path}.", "not_found")
     names = _run_file(file)
     if "__all__" in names:
         things = [names.get(name, name) for name in names["__all__"]]
@@ -53,7 +53,7 @@ def load_tools(path: str | os.PathLike[str]) -> list[Tool]:
             if not name.startswith("_") and _is_offered(thing, names["__name__"])
         ]
     if not things:
-        raise InputError(f"{path} defines no public function to use as a tool.")
+        raise InputError(f"{path} defines no public function to use as a tool.", "empty")
     return [as_tool(thing) for thing in {id(thing): thing for thing in things}.values()]
 
 
@@ -71,7 +71,9 @@ def _run_file(file: Path) -> dict[str, Any]:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {each.lineno}" for each in frames if each.filename == str(file)]
         where = f"{file.name}{lines[-1] if lines else ''}"
-        raise InputError(f"Could not load {where}: {type(error).__name__}: {error}") from error
+        raise InputError(
+            f"Could not load {where}: {type(error).__name__}: {error}", "unreadable"
+        ) from error
     return vars(module)
 
 

@@ -24,6 +24,8 @@ _CODE = re.compile(
 )
 _TAKES_ID = re.compile(r"(^|_)(id|code|key|ref|reference)$|Id$")
 _DIGITS = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_USUAL_NUMBERS = (*range(32), 52, 60, 100, 365, 1000)  # counts in words, and units
 _WORD = re.compile(r"[A-Z]?[a-z]+")
 _SAYS_NOTHING = {"id", "code", "name", "number", "get", "find", "by", "to", "of", "for"}
 
@@ -51,11 +53,42 @@ def leads(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> di
     return found
 
 
+def takers_of_names(tools: Mapping[str, Tool]) -> list[Tool]:
+    """Where some tools need an id, those that can start from plain words."""
+    finders = [tool for tool in tools.values() if tool.only_looks_up and tool.required]
+    plain = [tool for tool in finders if not any(map(_TAKES_ID.search, tool.required))]
+    if len(plain) == len(finders):
+        return []
+    return [
+        tool
+        for tool in plain
+        if not tool.browses_web and all(_is_free_text(tool, name) for name in tool.required)
+    ]
+
+
+def _is_free_text(tool: Tool, name: str) -> bool:
+    field = tool.parameters[name]
+    return field.get("type") == "string" and not field.keys() & {"enum", "format"}
+
+
 def new_codes(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> list[str]:
     """Those in the last result that the user did not give, and that have not been looked up."""
     known = question + "".join(str(step.arguments) for step in steps if step.status == "done")
     codes = dict.fromkeys(_CODE.findall(_record(steps[-1], tools)))
     return [code for code in codes if not re.search(rf"{re.escape(code)}(?!\d)", known)]
+
+
+def guessed_numbers(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> list[str]:
+    """Those in the last step's sum that neither the question nor any result has."""
+    *earlier, last = steps
+    tool = tools.get(last.tool or "")
+    if not tool or tool.looks_up or tool.changes_things or tool.language:
+        return []
+    given = " ".join([question, *(step.observation or "" for step in earlier)])
+    known = {*map(float, _NUMBER.findall(f"{given} {given.replace(',', '')}")), *_USUAL_NUMBERS}
+    used = dict.fromkeys(_NUMBER.findall(" ".join(map(str, last.arguments.values()))))
+    # One with a point is more often a percentage, written another way.
+    return [number for number in used if number.isdigit() and float(number) not in known]
 
 
 def _record(step: Step, tools: Mapping[str, Tool]) -> str:
@@ -93,14 +126,19 @@ def _codes_with_takers(
 def _unused_codes(
     question: str, steps: Sequence[Step], takers: Sequence[Tool]
 ) -> Iterator[tuple[Tool, str]]:
-    """A code that the user gave fits a tool whose input is named like the words before it."""
-    used = {str(v) for step in steps if step.status == "done" for v in step.arguments.values()}
+    """A code that the user gave fits a tool whose input is named like the words before it, or else,
+    while nothing has been found, any that takes an id."""
+    done = [step for step in steps if step.status == "done"]
+    used = {str(value) for step in done for value in step.arguments.values()}
+    by_id = [tool for tool in takers if _TAKES_ID.search(tool.required[0])]
     for label, code in _labelled_codes(question[:_RECORD_CHARACTERS], ""):
-        for tool in takers:
-            [wanted] = tool.required
-            names = _words(wanted, tool.name) if _TAKES_ID.search(wanted) else _words(wanted)
-            if code not in used and _words(label) & names:
-                yield tool, code
+        named = [
+            tool
+            for tool in takers
+            if _words(label) & _words(*tool.required, tool.name if tool in by_id else "")
+        ]
+        if code not in used:
+            yield from ((tool, code) for tool in named or ([] if done else by_id))
 
 
 def _labelled_codes(record: str, source: str) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 
-from react_ui.prompt.leads import leads, new_codes
+from react_ui.prompt.leads import guessed_numbers, leads, new_codes, takers_of_names
 from react_ui.prompt.words import today_is
 from react_ui.run import Step
 from react_ui.tools.tool import Tool, any_looks_up
@@ -18,7 +18,9 @@ _MOST_TOOLS_LISTED = 12
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])(?=.)")
 
 
-def before_question(tools: Mapping[str, Tool], today: date, first: bool) -> str:
+def before_question(
+    tools: Mapping[str, Tool], today: date, first: bool, writes_thoughts: bool
+) -> str:
     """After the question, it would draw the answer into English."""
     if not 0 < len(tools) <= _MOST_TOOLS_LISTED or any(tool.needs for tool in tools.values()):
         return ""
@@ -27,20 +29,33 @@ def before_question(tools: Mapping[str, Tool], today: date, first: bool) -> str:
         if first
         else "You remember what the user said above."
     )
+    begin = 'Begin your first thought with "This asks for"'
     if any_looks_up(tools):
-        return (
-            f"({today_is(today)} {memory} Answer chat, general knowledge and questions about you"
-            " yourself, in the language of the question."
-            f" Your tools: {_signatures(tools.values())}. They know names and codes that you do"
-            " not. If you need one, start with the tool whose input is in the question, and pass it"
-            " every detail of the question that it takes.)"
-        )
-    return (
-        f"(Your only tools are {' and '.join(tools)}. Use them for sums, dates, and the letters in"
-        " a word. They cannot search, send or set anything, so chat, write and answer from what you"
-        f" know without them. {today_is(today)} {memory}"
-        " Go step by step, and give the final answer in the language of the question below.)"
-    )
+        starts = " or ".join(tool.signature for tool in takers_of_names(tools))
+        sentences = [
+            today_is(today),
+            "Answer chat, general knowledge and questions about you yourself, in the language of"
+            f" the question. Your tools: {_signatures(tools.values())}. They know names and codes"
+            " that you do not. If you need one, start with the tool whose input is in the question,"
+            " and pass it every detail of the question that it takes.",
+            f"If the question has a name but no code, start with {starts}." if starts else "",
+            "You cannot send, set or do anything unless a tool does it.",
+            memory,
+            f"{begin}, and say whether the tools are about that." if writes_thoughts else "",
+        ]
+    else:
+        sentences = [
+            f"Your only tools are {' and '.join(tools)}. Use them for sums, dates, and the letters"
+            " in a word. They cannot search, send or set anything, so chat, write and answer from"
+            " what you know without them.",
+            today_is(today),
+            memory,
+            "Go step by step, and give the final answer in the language of the question below.",
+            f"{begin}. For a word problem, then work out each step in a numbered list."
+            if writes_thoughts
+            else "",
+        ]
+    return f"({' '.join(filter(None, sentences))})"
 
 
 def after_observation(question: str, steps: Sequence[Step], tools: Mapping[str, Tool]) -> str:
@@ -76,6 +91,11 @@ def _after_a_result(
         yield (
             f"The user cannot read codes such as {' or '.join(codes)},"
             " so look up the one that you need."
+        )
+    if fitting and (guessed := guessed_numbers(question, steps, tools)):
+        yield (
+            f"Neither the question nor a result gave {' or '.join(guessed)}."
+            " If that was a guess, look up the real number and do the sum again."
         )
     if fitting:
         yield "If something is still missing, these calls fit what you have found:"

@@ -100,9 +100,9 @@ class Scratchpad:
     def _asked(self, run: Run) -> Message:
         today = run.today or run.settings.today()
         first = self._first is None or run is self._first
-        reminder = before_question(self._tools, today, first) if self._reminders else ""
+        labelled = isinstance(self.dialect, Labelled)
         parts = [
-            reminder,
+            before_question(self._tools, today, first, labelled) if self._reminders else "",
             *(file.description for file in run.files),
             run.question,
             summary_line(run),

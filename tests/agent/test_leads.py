@@ -6,7 +6,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from react_ui import Step, changes_things
-from react_ui.prompt.leads import leads, new_codes
+from react_ui.prompt.leads import guessed_numbers, leads, new_codes
+from react_ui.tools.maths.calculator import calculator
 from react_ui.tools.tool import make_tool
 
 
@@ -62,6 +63,26 @@ def test_a_code_in_the_question_is_a_lead_until_it_has_been_looked_up():
     assert leads(question, [first], TOOLS) == {"branch": ["br_2"]}
     assert leads(question, [first, step("loan", "br_2", "Found.")], TOOLS) == {}
     assert leads("Is Ann in room R2?", [first], TOOLS) == {}
+
+
+def test_a_code_with_no_label_fits_each_taker_of_ids_while_nothing_has_been_found():
+    failed = step("find_loans", "R2", "No such reader.", "tool_error")
+    assert leads("Who has R2?", [failed], TOOLS) == {"book": ["R2"], "branch": ["R2"]}
+
+
+@pytest.mark.parametrize(
+    ("expression", "guessed"),
+    [("300 - 212", ["300"]), ("1450 - 212", []), ("212 * 0.15 / 100 * 2", []), ("45 * 70", ["70"])],
+)
+def test_a_number_in_a_sum_that_nothing_gave_is_noticed(expression, guessed):
+    found = step("loan", "L-1", "212 of 1,450 pages")
+    added = Step(
+        status="done", tool="calculator", arguments={"expression": expression}, observation="1"
+    )
+    assert (
+        guessed_numbers("In 45 days?", [found, added], TOOLS | {"calculator": calculator})
+        == guessed
+    )
 
 
 def decoded(result):

@@ -130,6 +130,20 @@ def test_examples_show_how_to_use_no_tool_unless_a_tool_could_look_the_answer_up
     assert "Action: None" not in in_the_shop.prompts[0]
 
 
+def test_a_tool_that_starts_from_a_name_is_pointed_out_only_beside_one_that_needs_an_id():
+    def member(name: str) -> str: ...
+    def loan(loan_id: str) -> str: ...
+    def hours(day: Literal["Monday", "Friday"]) -> str: ...
+
+    def reminder(*tools, **settings):
+        Agent(model := scripted("smollm3"), tools).run("Hi", **settings)
+        return model.prompts[0].rpartition("[user]")[2]
+
+    assert "start with member(name)." in reminder(member, loan, hours)
+    assert "start with member" not in reminder(member, hours)
+    assert "thought" in reminder(member) and "thought" not in reminder(member, dialect="native")
+
+
 def test_an_unknown_model_gets_plain_react_and_a_choice_beats_a_profile():
     model = scripted("someone/new-model")
     assert Agent(model).run("Hi").settings.dialect == "action_input"

@@ -1,6 +1,6 @@
 """Attention for many texts in one pass, each reading its own slots of one fixed cache."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,8 +9,11 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, PreTrainedModel
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
+from react_ui.models.local.cache import shared_length
+
 _NAME = "react_ui_shared"
 _PAGE_TOKENS = 128
+_CPU_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def page_end(position: int) -> int:
@@ -59,46 +62,62 @@ class Store:
         return self.layers[layer]
 
 
+@dataclass
 class _Reader:
     """Attends for one lane. What it prepares for the first layer serves the rest."""
 
-    def __init__(self, lane: Lane, device: torch.device) -> None:
-        self.positions = torch.tensor(lane.positions, device=device)
-        # Padded with a slot in use, because a mask hides a value only if it is a number.
-        padding = [lane.slots[0]] * (page_end(lane.positions.start) - len(lane.slots))
-        self._slots = torch.tensor([*lane.slots, *padding], device=device)
-        self._prepared: dict[object, tuple[torch.Tensor, torch.Tensor]] = {}
+    slots: torch.Tensor
+    positions: torch.Tensor
+    span: int  # how many positions it attends to
+    shared: int  # how many of them, from the start, the reader before it has gathered
+    _indexes: dict[int, torch.Tensor] = field(default_factory=dict)
+    _masks: dict[tuple[int, int | None], torch.Tensor] = field(default_factory=dict)
+
+    def gather(self, cached: torch.Tensor) -> torch.Tensor:
+        """Gives [head, position, width], for the positions that are not shared."""
+        heads, capacity, width = cached.shape
+        if heads not in self._indexes:
+            head_starts = torch.arange(heads, device=cached.device)[:, None] * capacity
+            self._indexes[heads] = (self.slots[self.shared :] + head_starts).flatten()
+        found = cached.flatten(0, 1).index_select(0, self._indexes[heads])
+        return found.view(heads, len(self.slots) - self.shared, width)
 
     def attend(
-        self, query: torch.Tensor, cached: Sequence[torch.Tensor], window: int | None
+        self, query: torch.Tensor, gathered: Sequence[torch.Tensor], window: int | None
     ) -> torch.Tensor:
         """Takes and gives [head, token, width], with the query already scaled."""
-        (heads, tokens, width), key_heads = query.shape, len(cached[0])
-        if (shape := (heads, key_heads, window)) not in self._prepared:
-            self._prepared[shape] = self._prepare(cached[0], heads // key_heads, window)
-        index, mask = self._prepared[shape]
-        keys, values = (
-            each.flatten(0, 1).index_select(0, index).view(1, key_heads, -1, each.shape[2])
-            for each in cached
-        )
+        (heads, tokens, width), key_heads = query.shape, len(gathered[0])
+        keys, values = (each[None, :, : self.span] for each in gathered)
         # Heads that share a key become rows of one product, so the keys are not repeated.
         rows = query.reshape(1, key_heads, -1, width)
+        if (shape := (heads // key_heads, window)) not in self._masks:
+            self._masks[shape] = self._mask(*shape).to(query.dtype)
         output: torch.Tensor
         if query.is_cpu and query.dtype == torch.bfloat16:  # here the fused kernel is slower
-            output = (rows @ keys.mT).add_(mask).softmax(-1) @ values
+            output = (rows @ keys.mT).add_(self._masks[shape]).softmax(-1) @ values
         else:
-            output = scaled_dot_product_attention(rows, keys, values, mask, scale=1.0)
+            output = scaled_dot_product_attention(rows, keys, values, self._masks[shape], scale=1.0)
         return output.reshape(heads, tokens, -1)
 
-    def _prepare(
-        self, keys: torch.Tensor, sharing: int, window: int | None
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        head_starts = torch.arange(len(keys), device=keys.device) * keys.shape[1]
-        index = (self._slots + head_starts[:, None]).flatten()
-        back = self.positions[:, None] - torch.arange(len(self._slots), device=keys.device)
-        hidden = (back < 0) | (back >= (window or keys.shape[1]))
-        mask = keys.new_zeros(hidden.shape).masked_fill_(hidden, -torch.inf)
-        return index, mask.repeat(sharing, 1)
+    def _mask(self, heads_a_key: int, window: int | None) -> torch.Tensor:
+        back = self.positions[:, None] - torch.arange(self.span, device=self.slots.device)
+        hidden = (back < 0) | (back >= (window or self.span))
+        return torch.where(hidden, -torch.inf, 0.0).repeat(heads_a_key, 1)
+
+
+def _readers(lanes: Sequence[Lane], device: torch.device) -> Iterator[_Reader]:
+    """Texts mostly begin alike, so each reader only mends what the one before it gathered."""
+    spans = [page_end(lane.positions.start) for lane in lanes]
+    before: list[int] = []
+    for lane, span in zip(lanes, spans, strict=True):
+        length = span if before else max(spans)  # the first makes room for the longest
+        # Padded with a slot in use, because a mask hides a value only if it is a number.
+        slots = [*lane.slots, *[lane.slots[0]] * (length - len(lane.slots))]
+        positions = torch.tensor(lane.positions, device=device)
+        yield _Reader(
+            torch.tensor(slots, device=device), positions, span, shared_length(slots, before)
+        )
+        before = slots
 
 
 @dataclass(frozen=True)
@@ -136,7 +155,7 @@ def logits_of(
     def tensor(numbers: Sequence[int]) -> torch.Tensor:
         return torch.tensor(numbers, device=network.device)
 
-    readers = [_Reader(lane, network.device) for lane in lanes]
+    readers = list(_readers(lanes, network.device))
     slots = tensor([slot for lane in lanes for slot in lane.own_slots])
     output = network(
         input_ids=tensor([token for lane in lanes for token in lane.tokens])[None],
@@ -163,11 +182,15 @@ def _attend(
 ) -> tuple[torch.Tensor, None]:
     # All lanes write before any reads, so one may build on what another adds in the same pass.
     cached = layout.store.write(module.layer_idx, layout.slots, (key[0], value[0]))
-    scaled = (query[0] * (scaling or query.shape[3] ** -0.5)).to(layout.store.dtype)
+    dtype = torch.float32 if query.is_cpu and not _CPU_HAS_BFLOAT16 else layout.store.dtype
+    scaled = (query[0] * (scaling or query.shape[3] ** -0.5)).to(dtype)
     queries = scaled.split_with_sizes([len(reader.positions) for reader in layout.readers], 1)
-    outputs = [
-        reader.attend(each, cached, sliding_window)
-        for reader, each in zip(layout.readers, queries, strict=True)
-    ]
+    first, *others = layout.readers
+    gathered = [first.gather(each).to(dtype) for each in cached]
+    outputs = [first.attend(queries[0], gathered, sliding_window)]
+    for reader, rows in zip(others, queries[1:], strict=True):
+        for buffer, each in zip(gathered, cached, strict=True):
+            buffer[:, reader.shared : reader.span] = reader.gather(each)
+        outputs.append(reader.attend(rows, gathered, sliding_window))
     output = outputs[0] if len(outputs) == 1 else torch.cat(outputs, 1)
     return output.transpose(0, 1).to(query.dtype, memory_format=torch.contiguous_format)[None], None

@@ -12,7 +12,7 @@ _PHRASE_WEIGHT = 0.5
 _DOUBT = 2.5  # the weight left at each length of match for what has not been seen there
 # A guess is worth checking if its chance is above its cost, as a share of a token's usual time.
 # That time falls as more replies share the pass, and the cost does not.
-_COST_ALONE, _COST_A_NEIGHBOUR, _HIGHEST_COST = 0.06, 0.02, 0.25
+_COST_ALONE, _COST_A_NEIGHBOUR, _HIGHEST_COST = 0.14, 0.07, 0.5
 
 
 class Followers:

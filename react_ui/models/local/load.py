@@ -88,7 +88,8 @@ def _load(
     if packed == "fp16":
         on_model_thread(packing.pack_fp16, network, partial(progress, "Preparing the model"))
     elif packed == "int8":
-        dtype, prompts_folder = _pack_int8(network, folder, tokenizer.encode(SAMPLE), progress)
+        dtype = torch.bfloat16  # finer than 8-bit weights need, and half the size
+        prompts_folder = _pack_int8(network, folder, tokenizer.encode(SAMPLE), progress)
     longest = _longest(network) or context_tokens or _CONTEXT_TOKENS
     if not (packed or can_share_passes(network)):
         context = min(longest, context_tokens or _CONTEXT_TOKENS)
@@ -140,9 +141,8 @@ def _packed_as(name: str, device: devices.Hardware, precision: Precision) -> _Pa
 
 def _pack_int8(
     network: PreTrainedModel, folder: Path, sample: list[int], progress: Progress
-) -> tuple[torch.dtype, Path]:
-    """Gives the type for the cache, and the folder for prompts that these weights have read."""
-    dtype = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+) -> Path:
+    """Gives the folder for prompts that these weights have read."""
     kept, afresh = _int8_folder(folder), partial(read_network, folder)
     rounding = partial(progress, "Making a quicker copy of the model, this once")
     weights = on_model_thread(packing.rounded_weights, network, afresh, sample, kept, rounding)
@@ -150,7 +150,7 @@ def _pack_int8(
     done = partial(progress, "Preparing the model")
     on_model_thread(packing.pack_int8, network, weights, kernel, done)
     versions = f"{torch.__version__}-{transformers.__version__}"
-    return dtype, kept / f"prompts-{kernel}-{dtype.itemsize}-{versions}"
+    return kept / f"prompts-{kernel}-{versions}"
 
 
 def _int8_folder(folder: Path) -> Path:

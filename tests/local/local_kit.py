@@ -1,5 +1,3 @@
-import random
-
 import torch
 import transformers
 
@@ -54,23 +52,6 @@ def rows(engine, tokens, count=1, beside=()):
     while (logits := engine.step([*beside, Read(tokens, count)])[-1]) is None:
         pass
     return torch.stack(list(logits))
-
-
-def branch_and_evict(engine, network):
-    """Checks the logits of texts that begin alike and overfill a cache of 200 tokens."""
-    chance, texts, answered = random.Random(0), [[5]], 0
-    for _ in range(60):
-        reads = []
-        for start in chance.choices(texts[-6:], k=chance.randint(1, 4)):
-            more = chance.choices([5, 6], k=chance.choice([0, 1, 3, 40, 90]))
-            texts.append((start[: chance.randint(1, 190)] + more)[:200])
-            reads.append(Read(texts[-1], chance.randint(1, min(9, len(texts[-1])))))
-        for read, logits in zip(reads, engine.step(reads), strict=True):
-            if logits is not None:
-                answered += 1
-                exact = network(torch.tensor([read.tokens]), logits_to_keep=read.rows).logits[0]
-                assert torch.allclose(torch.stack(logits), exact, atol=5e-3)
-    assert answered > 60
 
 
 def tiny(folder, tokenizer, kind, **changes):

@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 import torch
-from local_kit import ARCHITECTURES, REPEAT, ask, branch_and_evict, reference, rows, tiny, write
+from local_kit import ARCHITECTURES, REPEAT, ask, reference, rows, tiny, write
 
 import react_ui
 from react_ui import ModelError
@@ -48,7 +48,20 @@ def test_greedy_output_matches_generate(tmp_path, tokenizer, kind, precision):
 
 
 def test_texts_that_branch_and_evict_each_other_get_the_right_logits(network):
-    branch_and_evict(SharedEngine(copy.deepcopy(network), 200, torch.float32), network)
+    engine = SharedEngine(copy.deepcopy(network), 200, torch.float32)
+    chance, texts, answered = random.Random(0), [[5]], 0
+    for _ in range(60):
+        reads = []
+        for start in chance.choices(texts[-6:], k=chance.randint(1, 4)):
+            more = chance.choices([5, 6], k=chance.choice([0, 1, 3, 40, 90]))
+            texts.append((start[: chance.randint(1, 190)] + more)[:200])
+            reads.append(Read(texts[-1], chance.randint(1, min(9, len(texts[-1])))))
+        for read, logits in zip(reads, engine.step(reads), strict=True):
+            if logits is not None:
+                answered += 1
+                exact = network(torch.tensor([read.tokens]), logits_to_keep=read.rows).logits[0]
+                assert torch.allclose(torch.stack(logits), exact, atol=5e-3)
+    assert answered > 60
 
 
 def test_texts_that_overfill_the_cache_wait_and_are_not_read_over_and_over(network):

@@ -1,11 +1,11 @@
 """Attention for many texts in one pass, each reading its own slots of one fixed cache."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, PreTrainedModel
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
@@ -63,59 +63,70 @@ class Store:
 
 
 @dataclass
-class Reader:
-    """Attends for lanes of one shape. What it prepares for the first layer serves the rest.
+class _Reader:
+    """Attends for one lane. What it prepares for the first layer serves the rest."""
 
-    Slots past a lane's end must be in use, because a mask hides a value only if it is a number.
-    """
-
-    slots: torch.Tensor  # [lane, position]
-    positions: torch.Tensor  # [lane, token]
+    slots: torch.Tensor
+    positions: torch.Tensor
     span: int  # how many positions it attends to
-    shared: int = 0  # how many of them, from the start, the reader before it has gathered
+    shared: int  # how many of them, from the start, the reader before it has gathered
     _indexes: dict[int, torch.Tensor] = field(default_factory=dict)
     _masks: dict[tuple[int, int | None], torch.Tensor] = field(default_factory=dict)
 
     def gather(self, cached: torch.Tensor) -> torch.Tensor:
-        """Gives [lane, head, position, width], for the positions that are not shared."""
+        """Gives [head, position, width], for the positions that are not shared."""
         heads, capacity, width = cached.shape
         if heads not in self._indexes:
             head_starts = torch.arange(heads, device=cached.device)[:, None] * capacity
-            self._indexes[heads] = (self.slots[:, None, self.shared :] + head_starts).flatten()
+            self._indexes[heads] = (self.slots[self.shared :] + head_starts).flatten()
         found = cached.flatten(0, 1).index_select(0, self._indexes[heads])
-        return found.view(len(self.slots), heads, self.slots.shape[1] - self.shared, width)
+        return found.view(heads, len(self.slots) - self.shared, width)
 
     def attend(
         self, query: torch.Tensor, gathered: Sequence[torch.Tensor], window: int | None
     ) -> torch.Tensor:
         """Takes and gives [head, token, width], with the query already scaled."""
-        (lanes, tokens), (heads, _, width) = self.positions.shape, query.shape
-        keys, values = (each[:, :, : self.span] for each in gathered)
+        (heads, tokens, width), key_heads = query.shape, len(gathered[0])
+        keys, values = (each[None, :, : self.span] for each in gathered)
         # Heads that share a key become rows of one product, so the keys are not repeated.
-        rows = query.unflatten(1, (lanes, tokens)).transpose(0, 1)
-        rows = rows.reshape(lanes, keys.shape[1], -1, width)
-        if (shape := (heads // keys.shape[1], window)) not in self._masks:
+        rows = query.reshape(1, key_heads, -1, width)
+        if (shape := (heads // key_heads, window)) not in self._masks:
             self._masks[shape] = self._mask(*shape).to(query.dtype)
         output: torch.Tensor
         if query.is_cpu and query.dtype == torch.bfloat16:  # here the fused kernel is slower
             output = (rows @ keys.mT).add_(self._masks[shape]).softmax(-1) @ values
         else:
             output = scaled_dot_product_attention(rows, keys, values, self._masks[shape], scale=1.0)
-        return output.reshape(lanes, heads, tokens, -1).transpose(0, 1).flatten(1, 2)
+        return output.reshape(heads, tokens, -1)
 
     def _mask(self, heads_a_key: int, window: int | None) -> torch.Tensor:
-        back = self.positions[:, :, None] - torch.arange(self.span, device=self.slots.device)
+        back = self.positions[:, None] - torch.arange(self.span, device=self.slots.device)
         hidden = (back < 0) | (back >= (window or self.span))
-        return torch.where(hidden, -torch.inf, 0.0).repeat(1, heads_a_key, 1)[:, None]
+        return torch.where(hidden, -torch.inf, 0.0).repeat(heads_a_key, 1)
+
+
+def _readers(lanes: Sequence[Lane], device: torch.device) -> Iterator[_Reader]:
+    """Texts mostly begin alike, so each reader only mends what the one before it gathered."""
+    spans = [page_end(lane.positions.start) for lane in lanes]
+    before: list[int] = []
+    for lane, span in zip(lanes, spans, strict=True):
+        length = span if before else max(spans)  # the first makes room for the longest
+        # Padded with a slot in use, because a mask hides a value only if it is a number.
+        slots = [*lane.slots, *[lane.slots[0]] * (length - len(lane.slots))]
+        positions = torch.tensor(lane.positions, device=device)
+        yield _Reader(
+            torch.tensor(slots, device=device), positions, span, shared_length(slots, before)
+        )
+        before = slots
 
 
 @dataclass(frozen=True)
-class Layout:
-    """Where the tokens of one pass belong. Any that follow the last reader's are padding."""
+class _Layout:
+    """Where the tokens of one pass belong."""
 
     store: Store
     slots: torch.Tensor
-    readers: Sequence[Reader]
+    readers: Sequence[_Reader]
 
 
 def can_share_passes(network: PreTrainedModel) -> bool:
@@ -141,26 +152,17 @@ def logits_of(
 ) -> torch.Tensor:
     """One pass. Gives the logits after the tokens numbered `rows`, counting through the lanes."""
 
-    def tensor(numbers: Sequence[object]) -> torch.Tensor:
+    def tensor(numbers: Sequence[int]) -> torch.Tensor:
         return torch.tensor(numbers, device=network.device)
 
-    spans = [page_end(lane.positions.start) for lane in lanes]
-    readers: list[Reader] = []
-    before: list[int] = []
-    for lane, span in zip(lanes, spans, strict=True):
-        # Texts mostly begin alike, so each reader only mends what the one before it gathered.
-        # The first makes room for the longest.
-        padding = (span if readers else max(spans)) - len(lane.slots)
-        padded = [*lane.slots, *[lane.slots[0]] * padding]
-        shared, before = shared_length(padded, before), padded
-        readers.append(Reader(tensor([padded]), tensor([lane.positions]), span, shared))
+    readers = list(_readers(lanes, network.device))
     slots = tensor([slot for lane in lanes for slot in lane.own_slots])
     output = network(
-        input_ids=tensor([[token for lane in lanes for token in lane.tokens]]),
-        position_ids=torch.cat([each.positions for each in readers], 1),
+        input_ids=tensor([token for lane in lanes for token in lane.tokens])[None],
+        position_ids=torch.cat([reader.positions for reader in readers])[None],
         use_cache=False,
         logits_to_keep=tensor(rows or [0]),
-        layout=Layout(store, slots, readers),
+        layout=_Layout(store, slots, readers),
     )
     logits: torch.Tensor = output.logits[0, : len(rows)]
     return logits
@@ -173,7 +175,7 @@ def _attend(
     value: torch.Tensor,
     attention_mask: None,
     *,
-    layout: Layout,
+    layout: _Layout,
     scaling: float | None = None,
     sliding_window: int | None = None,
     **unused: Any,
@@ -182,16 +184,13 @@ def _attend(
     cached = layout.store.write(module.layer_idx, layout.slots, (key[0], value[0]))
     dtype = torch.float32 if query.is_cpu and not _CPU_HAS_BFLOAT16 else layout.store.dtype
     scaled = (query[0] * (scaling or query.shape[3] ** -0.5)).to(dtype)
-    sizes = [reader.positions.numel() for reader in layout.readers]
-    *queries, padding = scaled.split_with_sizes([*sizes, query.shape[2] - sum(sizes)], 1)
+    queries = scaled.split_with_sizes([len(reader.positions) for reader in layout.readers], 1)
     first, *others = layout.readers
     gathered = [first.gather(each).to(dtype) for each in cached]
     outputs = [first.attend(queries[0], gathered, sliding_window)]
     for reader, rows in zip(others, queries[1:], strict=True):
         for buffer, each in zip(gathered, cached, strict=True):
-            buffer[:, :, reader.shared : reader.span] = reader.gather(each)
+            buffer[:, reader.shared : reader.span] = reader.gather(each)
         outputs.append(reader.attend(rows, gathered, sliding_window))
     output = outputs[0] if len(outputs) == 1 else torch.cat(outputs, 1)
-    if padding.numel():
-        output = pad(output, (0, 0, 0, padding.shape[1]))
     return output.transpose(0, 1).to(query.dtype, memory_format=torch.contiguous_format)[None], None

@@ -1,9 +1,8 @@
 """Tokens -> logits for several texts at once, computing only what the cache lacks."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Protocol
 
 import torch
@@ -11,7 +10,6 @@ from transformers import PreTrainedModel
 
 from react_ui.models.local.attention import Lane, Store, logits_of, page_end, use_shared_attention
 from react_ui.models.local.cache import TokenTree
-from react_ui.models.local.graphs import Graphs
 
 _PASS_SECONDS = 0.8  # those who are writing get nothing while a pass reads someone's prompt
 _FEWEST_PASS_TOKENS = 32
@@ -52,12 +50,8 @@ class SharedEngine:
     def __init__(self, network: PreTrainedModel, capacity: int, dtype: torch.dtype) -> None:
         use_shared_attention(network)
         self.tree = TokenTree(capacity)
-        self.store = Store(capacity + 1, dtype)  # the last slot is for padding
-        self._logits_of: Callable[[Sequence[Lane], Sequence[int]], torch.Tensor] = (
-            Graphs(network, self.store).logits_of
-            if network.device.type == "cuda"
-            else partial(logits_of, network, self.store)
-        )
+        self.store = Store(capacity, dtype)
+        self._network = network
         self._most_pass_tokens = 256 if network.device.type == "cpu" else 2048
         self.passes = 0
         self._pass_tokens = 2 * _FEWEST_PASS_TOKENS
@@ -73,7 +67,7 @@ class SharedEngine:
         started = time.perf_counter()
         try:
             with torch.inference_mode():
-                logits = self._logits_of(plan.lanes, rows).cpu().float()
+                logits = logits_of(self._network, self.store, plan.lanes, rows).cpu().float()
         except BaseException:
             self.tree.drop(plan.added)  # they are half written
             raise

@@ -68,7 +68,7 @@ def past_reasoning(text: str) -> int:
     return reasoning.end() if reasoning else 0
 
 
-def clean_thought(written: str, kinds: Collection[Kind] = ("thought",)) -> str:
+def clean_thought(written: str, kinds: Collection[str] = ("thought",)) -> str:
     """A thought without its tags, without labels of these kinds, and without "Action: None"."""
     lines = _THINK_TAG.sub("\n", written).replace("\r\n", "\n").split("\n")
     for index, line in enumerate(lines):

@@ -151,6 +151,8 @@ def test_other_forms_of_action(text, arguments):
         "Thought: Done.\nAnswer: 4\n**Final answer:** It is 5.",
         "Action: None\nAction Input: None\nObservation: None\nFinal Answer: It is 5.",
         "Action:\nFinal Answer: It is 5.",
+        "Action: No tools are needed.\nFinal Answer: It is 5.",
+        "Action: Not needed\nFinal Answer: It is 5.",
         "Action: No tool is needed.\nAnswer: It is 5.",
         "Action: Final Answer\nAction Input: It is 5.",
         "Action: Final Answer: It is 5.",

@@ -23,7 +23,7 @@ _LABEL = re.compile(
     r"(?:\*\*[:：]|[:：](?(bold)(?:\*\*)?))"
 )
 CALL_TAG = r"<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>"
-NO_TOOL = re.compile(r"\s*+[(`]?(?:none|n/a|no (?:action|tool))\b", re.I)
+NO_TOOL = re.compile(r"\s*+[(`]?(?:none|n/a|no|not)\b(?!\()", re.I)
 
 _THINK_TAG = re.compile(r"</?think>")
 # A chat template may open the block itself, so that only its end is written.

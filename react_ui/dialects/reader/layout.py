@@ -78,7 +78,8 @@ class _Turn:
         for place in self._places(start):
             label = label_at(self.text, place)
             opens_line = place == start or self.text[place - 1] == "\n"
-            if best and label and opens_line and label.kind in ("observation", "question"):
+            has_begun = best not in (None, _Rank.ASIDE)
+            if has_begun and label and opens_line and label.kind in ("observation", "question"):
                 return best, best_place, True  # the model has gone on to make up what follows
             rank = self._rank(place, label, opens_line)
             if rank == _Rank.CERTAIN:
